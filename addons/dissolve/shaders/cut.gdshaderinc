@@ -1,0 +1,109 @@
+// The cut. Dissolve splices this into every shader that it meets, so there is no need to include it.
+// To choose where the cut falls in your own shader, include this file at the top, then
+// cut_vertex.gdshaderinc inside vertex() and cut_fragment.gdshaderinc inside fragment().
+// Dissolve sets the uniforms and the DISSOLVE_ switches. Until then, nothing is cut.
+
+#include "color.gdshaderinc"
+
+const bool dissolve_cut_is_included = true;
+
+#if defined(DISSOLVE_AXIS) || defined(DISSOLVE_POINT) || defined(DISSOLVE_FILAMENTS)
+#define DISSOLVE_USES_REST
+#endif
+
+// In keys: the threshold, 1 / the edge's width and 1 / the filaments' trail. Then the edge's fade-in.
+uniform vec4 dissolve_front = vec4(-10000.0, 1.0, 1.0, 0.0);
+// The edge's colour in linear light, and its emission energy.
+uniform vec4 dissolve_edge;
+// The factors of the pattern and of the noise in a key.
+uniform vec2 dissolve_weights = vec2(1.0);
+uniform mat4 dissolve_to_noise = mat4(1.0);
+uniform sampler3D dissolve_noise : filter_linear, repeat_enable;
+varying vec3 dissolve_noise_at;
+
+#ifdef DISSOLVE_REST_TEXTURE
+// Each vertex's rest position, by index.
+uniform sampler2D dissolve_rest_positions : filter_nearest, repeat_disable;
+#else
+uniform mat4 dissolve_to_rest = mat4(1.0);
+#endif
+
+#ifdef DISSOLVE_USES_REST
+// An axis pattern's plane, or a point pattern's centre and 1 / reach.
+uniform vec4 dissolve_order;
+varying vec3 dissolve_rest;
+#endif
+
+#ifdef DISSOLVE_TEXTURE
+uniform sampler2D dissolve_pattern : filter_linear, repeat_enable;
+varying vec2 dissolve_uv;
+#endif
+
+#ifdef DISSOLVE_GRADIENT
+// In sRGB, from the edge's outer rim to the cut.
+uniform sampler2D dissolve_gradient : filter_linear, repeat_disable;
+#endif
+
+#ifdef DISSOLVE_INTERIOR
+// In linear light.
+uniform vec3 dissolve_interior;
+#endif
+
+float dissolve_grain(vec3 _at) {
+	return textureLod(dissolve_noise, _at, 0.0).r + 0.2 * textureLod(dissolve_noise, _at.zxy * 3.71, 0.0).r - 0.6;
+}
+
+// The surface is gone where this is below the threshold.
+float dissolve_key(float _grain) {
+#if defined(DISSOLVE_AXIS)
+	float _order = dot(dissolve_order, vec4(dissolve_rest, 1.0));
+#elif defined(DISSOLVE_POINT)
+	float _order = distance(dissolve_rest, dissolve_order.xyz) * dissolve_order.w;
+#elif defined(DISSOLVE_TEXTURE)
+	float _order = textureLod(dissolve_pattern, dissolve_uv, 0.0).r;
+#else
+	float _order = 0.0;
+#endif
+	return dot(dissolve_weights, vec2(_order, _grain));
+}
+
+#ifdef DISSOLVE_VOLUMES
+uniform int dissolve_volume_count;
+uniform mat4 dissolve_volume_frames[8];
+// Half the size of a box, and the radius that rounds it.
+uniform vec4 dissolve_volume_shapes[8];
+// Metres in a unit (negative when inverted), roughness in metres, 1 for a plane, and 1 / the edge's width.
+uniform vec4 dissolve_volume_traits[8];
+varying vec3 dissolve_world;
+
+// The distance to the nearest volume, in edge widths; negative inside it.
+float dissolve_volume_depth(float _grain) {
+	float _depth = 10000.0;
+	for (int _index = 0; _index < dissolve_volume_count; _index++) {
+		vec3 _at = (dissolve_volume_frames[_index] * vec4(dissolve_world, 1.0)).xyz;
+		vec4 _shape = dissolve_volume_shapes[_index];
+		vec4 _traits = dissolve_volume_traits[_index];
+		vec3 _beyond = abs(_at) - _shape.xyz;
+		float _box = length(max(_beyond, 0.0)) + min(max(_beyond.x, max(_beyond.y, _beyond.z)), 0.0) - _shape.w;
+		_depth = min(_depth, (mix(_box, _at.y, _traits.z) * _traits.x + _grain * _traits.y) * _traits.w);
+	}
+	return _depth;
+}
+#endif
+
+#ifdef DISSOLVE_FILAMENTS
+#include "filaments.gdshaderinc"
+#endif
+
+// Burns a colour and adds its glow. Heat runs from 0 at the edge's outer rim to 1 at the cut.
+void dissolve_burn(float _heat, float _strength, inout vec3 _albedo, inout vec3 _emission) {
+#ifdef DISSOLVE_GRADIENT
+	vec4 _paint = textureLod(dissolve_gradient, vec2(_heat, 0.5), 0.0);
+	vec3 _color = dissolve_linear(_paint.rgb);
+	_albedo = mix(_albedo, _color, _paint.a * smoothstep(0.0, 0.25, _heat) * _strength);
+#else
+	vec3 _color = dissolve_edge.rgb;
+	_albedo = mix(_albedo, _color * _heat, smoothstep(0.0, 0.4, _heat) * _strength);
+#endif
+	_emission += _color * (dissolve_edge.a * _heat * _heat * _heat * _strength);
+}

@@ -1,0 +1,80 @@
+// Belongs at the end of fragment(): a texture read after a discard has no derivatives. See cut.gdshaderinc.
+{
+	float _grain = dissolve_grain(dissolve_noise_at);
+	float _key = dissolve_key(_grain);
+	float _strength = dissolve_front.w;
+	// 0 at the cut, 1 at the edge's outer rim, and negative where the surface is gone.
+#ifdef DISSOLVE_FILAMENTS
+	float _soot;
+	float _depth = dissolve_flecks(_key, dissolve_pixel_size(VIEW_MATRIX, PROJECTION_MATRIX, VIEWPORT_SIZE), _soot);
+#else
+	float _depth = (_key - dissolve_front.x) * dissolve_front.y;
+#endif
+#ifdef DISSOLVE_VOLUMES
+	float _volume_depth = dissolve_volume_depth(_grain);
+	if (_volume_depth < _depth) {
+		_depth = _volume_depth;
+		_strength = 1.0;
+	}
+#endif
+
+#ifdef DISSOLVE_REVEAL
+	if (_depth >= 0.0) {
+		discard;
+	}
+	_depth *= -3.0;
+#else
+	if (_depth < 0.0) {
+		discard;
+	}
+#endif
+
+	bool _is_changed = _depth < 1.0;
+#ifdef DISSOLVE_FILAMENTS
+	_is_changed = _is_changed || _soot > 0.0;
+#endif
+#ifdef DISSOLVE_INTERIOR
+#ifdef DISSOLVE_CULLED_FRONT
+	bool _is_inside = FRONT_FACING;
+#else
+	bool _is_inside = !FRONT_FACING;
+#endif
+#ifdef DISSOLVE_VOLUMES
+	float _fill = 1.0;
+#else
+	float _fill = dissolve_front.w;
+#endif
+#if defined(DISSOLVE_CULLED_BACK) || defined(DISSOLVE_CULLED_FRONT)
+	// These faces were culled before, and an open mesh would gain them all at once.
+	if (_is_inside && _grain + 0.6 > _fill * 1.2) {
+		discard;
+	}
+	_fill = 1.0;
+#endif
+	_is_changed = _is_changed || (_is_inside && _fill > 0.0);
+#endif
+
+	if (_is_changed) {
+		vec3 _albedo = OUTPUT_IS_SRGB ? dissolve_linear(ALBEDO) : ALBEDO;
+		vec3 _emission = OUTPUT_IS_SRGB ? dissolve_linear(EMISSION) : EMISSION;
+#ifdef DISSOLVE_FILAMENTS
+		_albedo *= 1.0 - _soot;
+		_emission *= 1.0 - _soot;
+#endif
+#ifdef DISSOLVE_INTERIOR
+		if (_is_inside) {
+			// Unlit, so that the far wall reads as a flat, solid core.
+			_albedo *= 1.0 - _fill;
+			_emission = mix(_emission, dissolve_interior, _fill);
+			SPECULAR *= 1.0 - _fill;
+			_strength *= 1.0 - _fill;
+		}
+#endif
+		dissolve_burn(max(1.0 - _depth, 0.0), _strength, _albedo, _emission);
+#ifdef DISSOLVE_UNSHADED
+		_albedo += _emission;
+#endif
+		ALBEDO = OUTPUT_IS_SRGB ? dissolve_srgb(_albedo) : _albedo;
+		EMISSION = OUTPUT_IS_SRGB ? dissolve_srgb(_emission) : _emission;
+	}
+}

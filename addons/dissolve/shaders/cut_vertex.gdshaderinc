@@ -1,0 +1,44 @@
+// Belongs at the start of vertex(), before anything moves VERTEX. See cut.gdshaderinc.
+{
+#ifdef DISSOLVE_WORLD_VERTEX
+	vec3 _world = VERTEX;
+#else
+	vec3 _world = (MODEL_MATRIX * vec4(VERTEX, 1.0)).xyz;
+#endif
+
+#if defined(DISSOLVE_REST_TEXTURE)
+	int _row = textureSize(dissolve_rest_positions, 0).x;
+	vec3 _rest = texelFetch(dissolve_rest_positions, ivec2(VERTEX_ID % _row, VERTEX_ID / _row), 0).xyz;
+#elif defined(DISSOLVE_INSTANCED)
+	vec3 _rest = (dissolve_to_rest * vec4(_world, 1.0)).xyz;
+#elif defined(DISSOLVE_WORLD_VERTEX)
+	vec3 _rest = (dissolve_to_rest * (inverse(MODEL_MATRIX) * vec4(VERTEX, 1.0))).xyz;
+#else
+	vec3 _rest = (dissolve_to_rest * vec4(VERTEX, 1.0)).xyz;
+#endif
+
+#ifdef DISSOLVE_WORLD_SPACE
+	dissolve_noise_at = (dissolve_to_noise * vec4(_world, 1.0)).xyz;
+#else
+	dissolve_noise_at = (dissolve_to_noise * vec4(_rest, 1.0)).xyz;
+#endif
+#ifdef DISSOLVE_USES_REST
+	dissolve_rest = _rest;
+#endif
+#ifdef DISSOLVE_TEXTURE
+	dissolve_uv = UV;
+#endif
+#ifdef DISSOLVE_VOLUMES
+	dissolve_world = _world;
+#endif
+
+#ifdef DISSOLVE_FILAMENTS
+	float _key = dissolve_key(dissolve_grain(dissolve_noise_at));
+#ifdef DISSOLVE_WORLD_VERTEX
+	VERTEX += dissolve_stream(_key, _world, NORMAL);
+#else
+	mat3 _to_mesh = inverse(mat3(MODEL_MATRIX));
+	VERTEX += _to_mesh * dissolve_stream(_key, _world, NORMAL * _to_mesh);
+#endif
+#endif
+}

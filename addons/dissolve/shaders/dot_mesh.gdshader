@@ -1,0 +1,29 @@
+// Dots as lit cubes, or as an effect's dot_mesh.
+shader_type spatial;
+render_mode skip_vertex_transform;
+
+#include "dot.gdshaderinc"
+
+// Lines voxels up with their target.
+uniform mat3 orientation = mat3(1.0);
+
+vec3 turned(vec3 vector, vec3 axis, float angle) {
+	return mix(axis * dot(axis, vector), vector, cos(angle)) + cross(axis, vector) * sin(angle);
+}
+
+void vertex() {
+	Dot speck = unpack_dot(MODEL_MATRIX, OUTPUT_IS_SRGB);
+	vec3 axis = normalize(fract(vec3(17.3, 131.7, 997.1) * speck.seed) - 0.4999);
+	// The corner is added in view space, where it keeps its precision far from the origin.
+	vec3 centre = mat3(VIEW_MATRIX) * (speck.position - INV_VIEW_MATRIX[3].xyz);
+	VERTEX = centre + mat3(VIEW_MATRIX) * turned(orientation * VERTEX, axis, speck.turn) * speck.size;
+	NORMAL = mat3(VIEW_MATRIX) * turned(orientation * NORMAL, axis, speck.turn);
+	dot_albedo = speck.albedo;
+	dot_emission = speck.emission;
+}
+
+void fragment() {
+	ALBEDO = dot_albedo;
+	EMISSION = dot_emission;
+	ROUGHNESS = 0.85;
+}

@@ -1,0 +1,152 @@
+//! Breaks a body into the pieces that fly off whole.
+
+use glam::{Affine3A, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use crate::body::{Body, Piece, Pose, Rig};
+use crate::dots::Instance;
+use crate::sampling::{Probes, Sample, Site};
+
+/// A target with more keeps the largest.
+pub const MAX_CHUNKS: usize = 256;
+/// The size at which a chunk has faded.
+const LAST_SIZE: f32 = 0.05;
+
+/// The triangles that fly together.
+#[derive(Debug)]
+pub struct Chunk {
+    /// The joint that it hangs from.
+    pub joint: usize,
+    /// Indices of pieces, each with the triangles taken from it.
+    pub triangles: Vec<(usize, Vec<[u32; 3]>)>,
+    /// The probes that lie on it, or failing those, one site of its own.
+    pub sites: Vec<Site>,
+}
+
+/// One chunk for each shown part; a skinned part that is most of the body gives one for each bone.
+pub fn split(body: &Body, probes: &Probes) -> Vec<Chunk> {
+    let mut probes_on_part = vec![0; body.rest.parts.len()];
+    probes.sites.iter().for_each(|site| probes_on_part[body.pieces[site.spot.piece as usize].part] += 1);
+    let group = |piece: &Piece, triangle: usize| match piece.rig {
+        Rig::Skinned(joints) if probes_on_part[piece.part] * 2 > probes.sites.len() => {
+            piece.first_joint + strongest_bind(piece, &piece.geometry.triangles[triangle]).min(joints - 1)
+        }
+        _ => piece.first_joint,
+    };
+
+    let mut chunks = FxHashMap::<usize, Chunk>::default();
+    for (index, piece) in
+        body.pieces.iter().enumerate().filter(|(_, piece)| !body.rest.parts[piece.part].hidden)
+    {
+        for (triangle, &corners) in piece.geometry.triangles.iter().enumerate() {
+            let joint = group(piece, triangle);
+            let chunk = chunks.entry(joint).or_insert_with(|| {
+                let own_site = Site::new(body, body.spot(index as u32, triangle as u32, Vec2::ZERO));
+                Chunk { joint, triangles: Vec::new(), sites: vec![own_site] }
+            });
+            match chunk.triangles.last_mut() {
+                Some((last, triangles)) if *last == index => triangles.push(corners),
+                _ => chunk.triangles.push((index, vec![corners])),
+            }
+        }
+    }
+    for site in &probes.sites {
+        let joint = group(&body.pieces[site.spot.piece as usize], site.spot.triangle as usize);
+        chunks.get_mut(&joint).into_iter().for_each(|chunk| chunk.sites.push(*site));
+    }
+
+    let mut chunks: Vec<Chunk> = chunks.into_values().collect();
+    chunks.sort_unstable_by_key(|chunk| (std::cmp::Reverse(chunk.sites.len()), chunk.joint));
+    chunks.truncate(MAX_CHUNKS);
+    for chunk in &mut chunks {
+        if chunk.sites.len() > 1 {
+            chunk.sites.swap_remove(0);
+        }
+        let (index, triangles) = &chunk.triangles[0];
+        if let piece @ Piece { rig: Rig::Skinned(joints), .. } = &body.pieces[*index] {
+            chunk.joint = piece.first_joint + strongest_bind(piece, triangles.as_flattened()).min(joints - 1);
+        }
+    }
+    chunks
+}
+
+fn strongest_bind(piece: &Piece, vertices: &[u32]) -> usize {
+    let mut totals: Vec<(u16, f32)> = Vec::new();
+    for &(bind, weight) in vertices.iter().flat_map(|&vertex| piece.geometry.influences_of(vertex as usize)) {
+        match totals.iter_mut().find(|(known, _)| *known == bind) {
+            Some((_, total)) => *total += weight,
+            None => totals.push((bind, weight)),
+        }
+    }
+    totals.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(bind, _)| bind.into())
+}
+
+/// A dot for each chunk, on its surface and near its middle.
+pub fn pivots(chunks: &[Chunk]) -> Sample {
+    let central = |chunk: &Chunk| {
+        let middle = chunk.sites.iter().map(|site| site.rest).sum::<Vec3>() / chunk.sites.len() as f32;
+        let distance = |site: &Site| site.rest.distance_squared(middle);
+        chunk.sites.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or_default()
+    };
+    Sample {
+        sites: chunks.iter().map(central).collect(),
+        colors: vec![[0; 3]; chunks.len()],
+        ..Sample::default()
+    }
+}
+
+impl Chunk {
+    /// The progress at which it leaves: once the cut has taken a fifth of it.
+    pub fn rank(&self, rank_of: impl FnMut(&Site) -> f32) -> f32 {
+        let mut ranks: Vec<f32> = self.sites.iter().map(rank_of).collect();
+        *ranks.select_nth_unstable_by(self.sites.len() / 5, f32::total_cmp).1
+    }
+
+    /// The vertices that `triangles` use, and the triangles' indices into that list.
+    pub fn compact(triangles: &[[u32; 3]]) -> (Vec<u32>, Vec<i32>) {
+        let mut vertices = triangles.as_flattened().to_vec();
+        vertices.sort_unstable();
+        vertices.dedup();
+        let indices = triangles
+            .as_flattened()
+            .iter()
+            .map(|old| vertices.partition_point(|vertex| vertex < old) as i32)
+            .collect();
+        (vertices, indices)
+    }
+
+    /// `vertices` of a piece as they are in `pose`, in the space of this chunk's joint.
+    pub fn freeze(&self, piece: &Piece, vertices: &[u32], pose: &Pose) -> Vec<Vec3> {
+        let to_joint = pose.joints[self.joint].inverse();
+        let frozen =
+            vertices.iter().map(|&vertex| to_joint.transform_point3a(piece.vertex(vertex as usize, pose)));
+        frozen.map(|position| if position.is_finite() { position.into() } else { Vec3::ZERO }).collect()
+    }
+}
+
+/// How one chunk is held: with its limb at home, and as it left the limb once it is away.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Carriage {
+    /// The joint, with the chunk's pivot moved to the origin.
+    held: Option<Affine3A>,
+    life: f32,
+}
+
+impl Carriage {
+    /// The chunk's transform for its `pivot` dot. `home` is its joint and its pivot's home, while those exist.
+    pub fn carry(&mut self, pivot: &Instance, home: Option<(Affine3A, Vec3)>) -> Affine3A {
+        if let Some((joint, position)) = home {
+            let live = Affine3A::from_translation(-position) * joint;
+            let kept = if pivot.life > 0.0 { (pivot.life / self.life).min(1.0) } else { 0.0 };
+            let held = self.held.unwrap_or(live);
+            self.held = Some(Affine3A {
+                matrix3: live.matrix3 * (1.0 - kept) + held.matrix3 * kept,
+                translation: live.translation.lerp(held.translation, kept),
+            });
+        }
+        self.life = pivot.life;
+        let scale = pivot.size * (1.0 - (1.0 - LAST_SIZE) * pivot.life * pivot.life);
+        Affine3A::from_scale_rotation_translation(Vec3::splat(scale), pivot.rotation(), pivot.position.into())
+            * self.held.unwrap_or_default()
+    }
+}

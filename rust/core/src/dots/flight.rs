@@ -1,0 +1,193 @@
+//! The dots of a morph. Their places follow from progress alone, so a morph can be scrubbed and reversed.
+
+use std::f32::consts::TAU;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::Vec3;
+
+use super::homes::Homes;
+use super::instance::{Instances, Writer};
+use super::lanes::{Column, Columns, Floats, LANES, Mask, reroll, rest_of, saturate};
+use super::{Drawn, Instance, Role, Style, Tick, Wind, rank_order};
+use crate::body::Posed;
+use crate::morph::Schedule;
+use crate::sampling::Sample;
+
+/// One end of a morph.
+#[derive(Clone, Copy)]
+pub struct Landfall<'a> {
+    /// Its dots.
+    pub sample: &'a Sample,
+    /// The rank of each.
+    pub ranks: &'a [f32],
+}
+
+#[derive(Clone, Debug, Default)]
+struct Block {
+    homes: [Columns; 2],
+    colors: [Columns; 2],
+    /// The field a third and two thirds of the way, between which the detour is blended.
+    gusts: [Columns; 2],
+    launch: Column,
+    /// 1 over the length of the flight.
+    haste: Column,
+    seed: Column,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Summary {
+    first_launch: f32,
+    last_landing: f32,
+    /// The versions of the poses that the homes are from.
+    poses: [u32; 2],
+    shown: [u16; 2],
+    has_gusts: bool,
+    visible: bool,
+}
+
+/// Dots on their way from one body to another.
+#[derive(Debug)]
+pub struct Flight {
+    blocks: Vec<Block>,
+    summaries: Vec<Summary>,
+    homes: [Homes; 2],
+    /// The detour's field; its speed is the detour's size in metres.
+    turbulence: Wind,
+    /// The size of a landed dot, as a multiple of its size at the start.
+    growth: f32,
+}
+
+impl Flight {
+    /// One dot for each pair of indices into the two ends. Pivots keep the order of `pairs`.
+    pub fn new(
+        ends: [Landfall; 2],
+        pairs: &[[u32; 2]],
+        schedule: Schedule,
+        (role, turbulence): (Role, Wind),
+        seed: u64,
+    ) -> Self {
+        let ranks = |pair: &[u32; 2]| [0, 1].map(|end| ends[end].ranks[pair[end] as usize]);
+        let mut pairs = pairs.to_vec();
+        if role != Role::Pivot {
+            let launches: Vec<f32> = pairs.iter().map(|pair| ranks(pair)[0]).collect();
+            pairs = rank_order(&launches).into_iter().map(|index| pairs[index as usize]).collect();
+        }
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut blocks = vec![Block::default(); pairs.len().div_ceil(LANES)];
+        let mut summaries = vec![Summary { first_launch: 1.0, ..Summary::default() }; blocks.len()];
+        for ((block, summary), pairs) in blocks.iter_mut().zip(&mut summaries).zip(pairs.chunks(LANES)) {
+            for (lane, pair) in pairs.iter().enumerate() {
+                let [source_rank, destination_rank] = ranks(pair);
+                let (launch, landing) = schedule.window(source_rank, destination_rank);
+                block.launch.0[lane] = launch;
+                // A little over, so that rounding leaves no dot short at progress 1.
+                block.haste.0[lane] = 1.00001 / (landing - launch);
+                block.seed.0[lane] = random.f32();
+                let color = |end: usize| ends[end].sample.colors.get(pair[end] as usize).copied();
+                for (end, colors) in block.colors.iter_mut().enumerate() {
+                    colors.set(lane, color(end).or(color(1 - end)).unwrap_or_default().map(f32::from).into());
+                }
+                summary.first_launch = summary.first_launch.min(launch);
+                summary.last_landing = summary.last_landing.max(landing);
+            }
+        }
+        let homes = [0, 1].map(|end| Homes::new(ends[end].sample, pairs.iter().map(move |pair| pair[end])));
+        let [from, to] = ends.map(|end| end.sample.dot_size);
+        let growth = if from > 0.0 && to > 0.0 { to / from } else { 1.0 };
+        Self { blocks, summaries, homes, turbulence: Wind { drift: Vec3::ZERO, ..turbulence }, growth }
+    }
+
+    /// Places the dots from `first` on, as [`super::Swarm::step`] does. An end with no pose stays where it was.
+    pub fn step(
+        &mut self,
+        tick: Tick,
+        style: Style,
+        ends: [Option<&mut Posed>; 2],
+        first: usize,
+        out: &mut [Instance],
+    ) -> Drawn {
+        dispatch!(Level::new(), simd => self.run(simd, tick, style, ends, first / LANES, out.as_chunks_mut().0))
+    }
+
+    #[inline(always)]
+    fn run<S: Simd>(
+        &mut self,
+        simd: S,
+        tick: Tick,
+        style: Style,
+        mut ends: [Option<&mut Posed>; 2],
+        first: usize,
+        out: &mut [[Instance; LANES]],
+    ) -> Drawn {
+        let mut writer = Writer::new(simd);
+        let blocks = self.blocks[first..].iter_mut().zip(&mut self.summaries[first..]);
+        for (index, ((block, summary), out)) in blocks.zip(out).enumerate() {
+            let waiting = tick.from.max(tick.to) <= summary.first_launch;
+            let landed = tick.from.min(tick.to) >= summary.last_landing;
+            let mut changed = tick.disturbed || (tick.from != tick.to && !waiting && !landed);
+            for (end, posed) in ends.iter_mut().enumerate() {
+                let matters = (style.role != Role::Debris || !(waiting || landed)) && ![landed, waiting][end];
+                let Some(posed) = posed.as_deref_mut().filter(|posed| posed.version() != summary.poses[end])
+                else {
+                    continue;
+                };
+                if matters || summary.poses[end] == 0 {
+                    summary.shown[end] = self.homes[end].locate(first + index, posed, &mut block.homes[end]);
+                    summary.poses[end] = posed.version();
+                    changed = true;
+                }
+            }
+            if !changed {
+                writer.skip(index, summary.visible);
+                continue;
+            }
+
+            let (source, destination) = (block.homes[0].load(simd), block.homes[1].load(simd));
+            let seed = block.seed.load(simd);
+            if !std::mem::replace(&mut summary.has_gusts, true) {
+                for (gusts, share) in block.gusts.iter_mut().zip([1.0 / 3.0, 2.0 / 3.0]) {
+                    let at = source.lerp(destination, Floats::splat(simd, share));
+                    gusts.store(self.turbulence.felt_by(simd, at, seed, 3.0 * share));
+                }
+            }
+            let alpha = saturate((-block.launch.load(simd) + tick.to) * block.haste.load(simd));
+            let eased = alpha * alpha * alpha.mul_add(-2.0, 3.0);
+            let envelope = sine_arch(alpha);
+            let detour = block.gusts[0].load(simd).lerp(block.gusts[1].load(simd), alpha);
+            // Weighted from both ends, which a lerp is not, so that a dot lands to the last bit.
+            let position = detour.mul_add(envelope, source.mul_add(rest_of(eased), destination * eased));
+            let color = block.colors[0].load(simd).lerp(block.colors[1].load(simd), eased);
+            let color = color
+                .x
+                .round_ties_even()
+                .mul_add(256.0, color.y.round_ties_even())
+                .mul_add(256.0, color.z.round_ties_even());
+
+            let full_size = eased.mul_add(self.growth - 1.0, 1.0) * (style.size * tick.presence);
+            let (size, life, start) = match style.role {
+                Role::Debris => {
+                    let variety = reroll(seed, 41.7).mul_add(0.45, 0.35);
+                    (full_size * variety * (envelope * 5.0).min(1.0), envelope * 0.6, seed * TAU)
+                }
+                Role::Voxel => (full_size, envelope * 0.6, seed * 0.0),
+                Role::Pivot => (Floats::splat(simd, tick.presence), alpha, seed * 0.0),
+            };
+            let size =
+                Mask::from_bitmask(simd, summary.shown[0].into()).select(size, Floats::splat(simd, 0.0));
+            let turn = eased.mul_add(if style.spin { TAU } else { 0.0 }, start);
+            let was_visible = summary.visible;
+            summary.visible =
+                writer.write(index, &Instances { position, size, color, life, turn, seed }, out);
+            writer.drawn.changed |= was_visible || summary.visible;
+        }
+        writer.finish()
+    }
+}
+
+/// sin(π alpha) by Bhaskara's formula, which is exactly 0 at both ends.
+#[inline(always)]
+fn sine_arch<S: Simd>(alpha: Floats<S>) -> Floats<S> {
+    let parabola = alpha * rest_of(alpha);
+    parabola * 16.0 / parabola.mul_add(-4.0, 5.0)
+}

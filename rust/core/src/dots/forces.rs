@@ -1,0 +1,113 @@
+//! What acts on a loose dot besides the wind.
+
+use fearless_simd::prelude::*;
+use glam::Vec3;
+
+use super::lanes::{Floats, Vectors, decay, reroll, rest_of};
+
+/// The share of its speed along the floor, and of the wind's hold on it, that a dot keeps at each bounce.
+const SLIP: f32 = 0.45;
+
+/// All in world space. The default is no force at all.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Forces {
+    /// `velocity += gravity * dt`.
+    pub gravity: Vec3,
+    /// The velocity that a dot leaves home with.
+    pub launch_velocity: Vec3,
+    /// Stops falling dots.
+    pub floor: Option<Floor>,
+    /// Turns dots about a line.
+    pub vortex: Option<Vortex>,
+    /// Draws dots into a point.
+    pub attraction: Option<Attraction>,
+}
+
+/// On contact, `velocity.y *= -bounce`. A dot rests at a random depth in a heap of height
+/// `pile * (1 - (distance / radius)²)²` around `centre`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Floor {
+    /// The middle of the heap's base.
+    pub centre: Vec3,
+    /// From 0 to 1.
+    pub bounce: f32,
+    /// The height of the heap.
+    pub pile: f32,
+    /// The radius of the heap; above 0.
+    pub radius: f32,
+}
+
+/// `d position / dt = spin × (position - centre)`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Vortex {
+    /// A point on the axis.
+    pub centre: Vec3,
+    /// The axis times radians a second.
+    pub spin: Vec3,
+}
+
+/// `d position / dt = strength * life * (point - position)`: the pull grows as the dot ages.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attraction {
+    /// Where dots gather.
+    pub point: Vec3,
+    /// In 1 / seconds.
+    pub strength: f32,
+}
+
+/// The state that forces act on.
+pub(super) struct Bodies<S: Simd> {
+    pub position: Vectors<S>,
+    pub velocity: Vectors<S>,
+    /// The share of the wind that still moves each dot.
+    pub grip: Floats<S>,
+}
+
+impl Forces {
+    /// Moves a block through `wind` and all forces. Lanes with a `delta` of 0 stay.
+    #[inline(always)]
+    pub(super) fn advance<S: Simd>(
+        &self,
+        simd: S,
+        dots: &mut Bodies<S>,
+        wind: Vectors<S>,
+        [delta, life, seed]: [Floats<S>; 3],
+    ) {
+        let start = dots.position;
+        let gained = Vectors::splat(simd, self.gravity) * delta;
+        let mean_velocity = wind.mul_add(dots.grip, gained.mul_add(Floats::splat(simd, 0.5), dots.velocity));
+        dots.position = mean_velocity.mul_add(delta, start);
+        dots.velocity = dots.velocity + gained;
+
+        if let Some(vortex) = &self.vortex {
+            // Cayley's rotation keeps the radius exactly, where a plain step would spiral outward.
+            let half_turn = Vectors::splat(simd, vortex.spin * 0.5) * (delta * dots.grip);
+            let sideways = half_turn.cross(dots.position - Vectors::splat(simd, vortex.centre));
+            let gain = (half_turn.dot(half_turn) + 1.0).recip() * 2.0;
+            dots.position = (sideways + half_turn.cross(sideways)).mul_add(gain, dots.position);
+        }
+        if let Some(attraction) = &self.attraction {
+            let pull = rest_of(decay(life * delta * attraction.strength));
+            dots.position = dots.position.lerp(Vectors::splat(simd, attraction.point), pull);
+        }
+        if let Some(floor) = &self.floor {
+            let (x, z) = (dots.position.x - floor.centre.x, dots.position.z - floor.centre.z);
+            let heap = rest_of(x.mul_add(x, z * z) * floor.radius.powi(-2)).max(0.0);
+            // A dot that starts inside the heap or under the floor is not thrown up onto it.
+            let ground = (heap * heap * reroll(seed, 271.9)).mul_add(floor.pile, floor.centre.y).min(start.y);
+            let lands = dots.position.y.simd_lt(ground);
+            let slip = lands.select(Floats::splat(simd, SLIP), Floats::splat(simd, 1.0));
+            dots.position.y = dots.position.y.max(ground);
+            dots.velocity.x *= slip;
+            dots.velocity.y = lands.select(mean_velocity.y * -floor.bounce, dots.velocity.y);
+            dots.velocity.z *= slip;
+            // Flushed to 0 before it reaches the subnormal floats, which are slow.
+            dots.grip = (dots.grip * slip
+                - lands.select(Floats::splat(simd, 1e-4), Floats::splat(simd, 0.0)))
+            .max(0.0);
+            let stopped = dots.grip.simd_le(0.0);
+            dots.velocity.x = stopped.select(dots.grip, dots.velocity.x);
+            dots.velocity.z = stopped.select(dots.grip, dots.velocity.z);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Moving dots, sixteen at a time, into instance buffers.
+//!
+//! Each kernel is written once, generic over the instruction set, and dispatched at run time. A dot keeps
+//! its slot for life: temporal anti-aliasing pairs equal slots of successive frames.
+
+mod flight;
+mod forces;
+mod homes;
+mod instance;
+mod lanes;
+mod swarm;
+mod wind;
+
+use glam::Vec3;
+
+pub use self::flight::{Flight, Landfall};
+pub use self::forces::{Attraction, Floor, Forces, Vortex};
+pub use self::instance::{Drawn, Instance};
+pub use self::lanes::LANES;
+pub use self::swarm::{Motion, Swarm};
+pub use self::wind::Wind;
+
+/// One step in time.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tick {
+    /// How long the step is.
+    pub delta: f32,
+    /// The effect's age at its end.
+    pub seconds: f32,
+    /// Progress at its start.
+    pub from: f32,
+    /// Progress at its end.
+    pub to: f32,
+    /// Scales every dot, to ease a whole cloud in or out.
+    pub presence: f32,
+    /// Steps resting dots too, because something other than progress or the pose has changed.
+    pub disturbed: bool,
+}
+
+/// What the dots are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// Specks of a surface, drawn only away from it.
+    Debris,
+    /// Stand-ins for the whole target, drawn at home too.
+    Voxel,
+    /// The pivots of chunks, always of size 1.
+    Pivot,
+}
+
+/// How dots are drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Style {
+    /// What they are.
+    pub role: Role,
+    /// The side of a dot at its largest.
+    pub size: f32,
+    /// Whether they tumble.
+    pub spin: bool,
+}
+
+/// The box around some dots.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lowest corner.
+    pub min: Vec3,
+    /// The highest corner.
+    pub max: Vec3,
+}
+
+impl Bounds {
+    /// Holds nothing.
+    pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// Holds both.
+    pub fn merge(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+}
+
+/// Indices in rising order of `ranks`, which lie between 0 and 1. Dots that move together then share blocks.
+fn rank_order(ranks: &[f32]) -> Vec<u32> {
+    let buckets = (ranks.len() / 4).clamp(1, 4096);
+    let bucket = |rank: f32| ((rank * buckets as f32) as usize).min(buckets - 1);
+    let mut starts = vec![0_u32; buckets + 1];
+    ranks.iter().for_each(|&rank| starts[bucket(rank) + 1] += 1);
+    (0..buckets).for_each(|index| starts[index + 1] += starts[index]);
+    let mut order = vec![0; ranks.len()];
+    for (&rank, index) in ranks.iter().zip(0..) {
+        let start = &mut starts[bucket(rank)];
+        order[*start as usize] = index;
+        *start += 1;
+    }
+    order
+}

@@ -1,0 +1,182 @@
+//! The one field: a key for every spot, and the threshold below which a given share of the area lies.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, EulerRot, Quat, Vec3, Vec4};
+
+use crate::albedo::{Sampler, Texels};
+use crate::body::Posed;
+use crate::noise_volume::{CELLS, grain};
+use crate::sampling::{Probes, Site};
+
+/// Straight pieces in the curve from share to key.
+const SPANS: usize = 128;
+/// Some noise always remains, or a flat face across the axis would go all at once.
+const LEAST_ROUGHNESS: f32 = 0.002;
+/// The progress at which the edge reaches its full width and glow.
+const EDGE_FADE_IN: f32 = 0.06;
+/// The last rank, which progress 1 still passes.
+const LAST_RANK: f32 = 0.9999;
+
+/// What orders the keys. Directions and points are in the target's frame.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Pattern {
+    /// Noise alone.
+    Noise,
+    /// A front that travels in this direction.
+    Axis(Vec3),
+    /// A front that spreads from here.
+    Point(Vec3),
+    /// The red channel over UV, darkest first.
+    Texture(Arc<Texels>),
+}
+
+/// The choices that make a field.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recipe {
+    /// What orders the keys.
+    pub pattern: Pattern,
+    /// How far noise bends the pattern's front, as a share of its journey.
+    pub roughness: f32,
+    /// Noise cells in a metre.
+    pub noise_scale: f32,
+    /// Shifts the noise.
+    pub noise_offset: Vec3,
+    /// Fixes the noise to the world instead of the target.
+    pub world_space: bool,
+    /// Reverses the order.
+    pub invert: bool,
+    /// Picks the patch of noise.
+    pub seed: u64,
+}
+
+/// A recipe fitted to one target. The public fields are the shader's uniforms.
+#[derive(Clone, Debug)]
+pub struct Field {
+    /// What it was made from.
+    pub recipe: Recipe,
+    /// From rest or world space to tiles of noise.
+    pub to_noise: Affine3A,
+    /// An axis pattern's plane, or a point pattern's centre and inverse reach.
+    pub order: Vec4,
+    /// The factors of the order and of the noise in a key.
+    pub weights: [f32; 2],
+    /// The key below which each share of the area lies, strictly rising.
+    quantiles: [f32; SPANS + 1],
+}
+
+/// Where the cut stands, in keys.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Front {
+    /// Lower keys are gone.
+    pub threshold: f32,
+    /// How far above the threshold the edge reaches.
+    pub band: f32,
+    /// How far below the threshold filaments last.
+    pub trail: f32,
+    /// How far the edge has faded in, from 0 to 1.
+    pub strength: f32,
+}
+
+impl Field {
+    /// Fits `recipe` to the body that `probes` were taken on.
+    pub fn new(recipe: Recipe, probes: &Probes, posed: &mut Posed) -> Self {
+        let mut random = fastrand::Rng::with_seed(recipe.seed);
+        // Turned, so that no wall lies along the lattice.
+        let to_noise = Affine3A::from_scale_rotation_translation(
+            Vec3::splat(recipe.noise_scale / CELLS as f32),
+            Quat::from_euler(EulerRot::XYZ, 0.6, 0.9, 0.4),
+            Vec3::new(random.f32(), random.f32(), random.f32()),
+        ) * Affine3A::from_translation(recipe.noise_offset);
+        let farthest = |measure: &dyn Fn(Vec3) -> f32| {
+            probes.sites.iter().map(|site| measure(site.rest)).reduce(f32::max).unwrap_or(0.0)
+        };
+        let order = match recipe.pattern {
+            Pattern::Axis(axis) => {
+                let axis = axis.normalize_or(Vec3::Y);
+                let (start, end) = (-farthest(&|rest| -rest.dot(axis)), farthest(&|rest| rest.dot(axis)));
+                // A flat target has no length along its normal to divide by.
+                let length = (end - start).max(0.01 * probes.min.distance(probes.max)).max(1e-4);
+                axis.extend(-start) / length
+            }
+            Pattern::Point(point) => point.extend(farthest(&|rest| rest.distance(point)).max(1e-4).recip()),
+            Pattern::Noise | Pattern::Texture(_) => Vec4::ZERO,
+        };
+        let roughness = if matches!(recipe.pattern, Pattern::Noise) { 1.0 } else { recipe.roughness };
+        let sign = if recipe.invert { -1.0 } else { 1.0 };
+        let weights = [sign, sign * roughness.max(LEAST_ROUGHNESS)];
+        let mut field = Self { recipe, to_noise, order, weights, quantiles: [0.0; SPANS + 1] };
+        field.measure(probes, posed);
+        field
+    }
+
+    /// Takes the quantiles anew, as world-space noise needs whenever the target moves.
+    pub fn measure(&mut self, probes: &Probes, posed: &mut Posed) {
+        let mut keys: Vec<f32> =
+            probes.sites.iter().map(|site| self.key(site, self.grain(site, posed))).collect();
+        keys.sort_unstable_by(f32::total_cmp);
+        let mut previous = f32::MIN;
+        for (span, quantile) in self.quantiles.iter_mut().enumerate() {
+            let key = keys.get(span * keys.len().saturating_sub(1) / SPANS).copied();
+            *quantile = key.unwrap_or(span as f32 / SPANS as f32 - 0.5).max(previous + 1e-6);
+            previous = *quantile;
+        }
+    }
+
+    /// The noise at a site, around 0.
+    pub fn grain(&self, site: &Site, posed: &mut Posed) -> f32 {
+        let position = if self.recipe.world_space { posed.locate(&site.spot).into() } else { site.rest };
+        grain(self.to_noise.transform_point3(position))
+    }
+
+    /// `dissolve_key` is the shader's twin.
+    pub fn key(&self, site: &Site, grain: f32) -> f32 {
+        let order = match &self.recipe.pattern {
+            Pattern::Noise => 0.0,
+            Pattern::Axis(_) => self.order.dot(site.rest.extend(1.0)),
+            Pattern::Point(point) => site.rest.distance(*point) * self.order.w,
+            Pattern::Texture(texels) => texels.read(site.uv, Sampler::DEFAULT).x,
+        };
+        self.weights[0] * order + self.weights[1] * grain
+    }
+
+    /// The share of the area with a lower key: the progress at which this key goes.
+    pub fn rank(&self, key: f32) -> f32 {
+        let span = self.quantiles.partition_point(|&quantile| quantile <= key).clamp(1, SPANS) - 1;
+        let (low, high) = (self.quantiles[span], self.quantiles[span + 1]);
+        // Unlike `clamp`, this also turns a NaN into 0.
+        let share = ((span as f32 + (key - low) / (high - low)) / SPANS as f32).max(0.0);
+        share.min(LAST_RANK)
+    }
+
+    /// The inverse of [`Self::rank`], continued in a straight line beyond 0 and 1.
+    fn key_at(&self, share: f32) -> f32 {
+        let within = share.clamp(0.0, 1.0);
+        let span = ((within * SPANS as f32) as usize).min(SPANS - 1);
+        let (low, high) = (self.quantiles[span], self.quantiles[span + 1]);
+        let beyond = (share - within) * (self.quantiles[SPANS] - self.quantiles[0]);
+        low + (high - low) * (within * SPANS as f32 - span as f32) + beyond
+    }
+
+    /// The cut with a share `gone`. `edge_width` and the filaments' `trail` are shares of the area too.
+    pub fn front(&self, gone: f32, edge_width: f32, trail: f32) -> Front {
+        const FAR: f32 = 1e4;
+        if gone <= 0.0 || gone >= 1.0 {
+            return Front { threshold: FAR.copysign(gone - 0.5), band: 1.0, trail: 1.0, strength: 0.0 };
+        }
+        let fade = (gone / EDGE_FADE_IN).min(1.0);
+        let share = front_share(gone, trail);
+        let threshold = self.key_at(share);
+        Front {
+            threshold,
+            band: (self.key_at(share + edge_width * fade) - threshold).max(1e-6),
+            trail: (threshold - self.key_at(share - trail)).max(1e-6),
+            strength: fade * (2.0 - fade),
+        }
+    }
+}
+
+/// The rank that the front has reached. It runs ahead of `gone` so that a trail has ended by 1.
+pub fn front_share(gone: f32, trail: f32) -> f32 {
+    gone * (1.0 + trail)
+}

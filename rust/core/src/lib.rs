@@ -1,0 +1,16 @@
+//! Dissolve's mathematics: the field, sampling, skinning, dots and shader splicing.
+//!
+//! Nothing here knows what a node is. Lengths are metres and times are seconds.
+
+pub mod albedo;
+pub mod body;
+pub mod budget;
+pub mod chunks;
+pub mod dots;
+pub mod field;
+pub mod geometry;
+pub mod morph;
+pub mod noise_volume;
+pub mod sampling;
+pub mod shader;
+pub mod volume;

@@ -1,0 +1,60 @@
+//! From a body to spots on it: probes that measure area, and one dot for each voxel.
+
+mod facets;
+mod lattice;
+mod probes;
+mod voxels;
+
+use glam::{Vec2, Vec3};
+
+pub use self::lattice::{Shape, grid_points, snap, surface_points, voxel_centre};
+pub use self::probes::Probes;
+pub use self::voxels::{Request, sample};
+use crate::body::{Body, Posed, Spot};
+
+/// What the field needs to know of a spot.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Site {
+    /// Where it is on the body.
+    pub spot: Spot,
+    /// Where it is at rest, in the target's frame.
+    pub rest: Vec3,
+    /// Its first UV.
+    pub uv: Vec2,
+}
+
+impl Site {
+    pub(crate) fn new(body: &Body, spot: Spot) -> Self {
+        let geometry = &body.pieces[spot.piece as usize].geometry;
+        let uv = geometry.blend(&geometry.uvs, spot.triangle, spot.weights()).unwrap_or_default();
+        Self { spot, rest: body.locate(&spot, &body.rest), uv }
+    }
+}
+
+/// Coloured spots, at most one in each voxel.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sample {
+    /// The side of a voxel.
+    pub dot_size: f32,
+    /// The spots.
+    pub sites: Vec<Site>,
+    /// sRGB, for each site.
+    pub colors: Vec<[u8; 3]>,
+    /// From each site to the centre of its voxel, in the target's frame. Empty unless snapped.
+    pub nudges: Vec<Vec3>,
+}
+
+impl Sample {
+    /// One dot with no size or colour of its own, for an end of a morph that has nothing to sample.
+    pub fn origin() -> Self {
+        Self { sites: vec![Site { spot: Spot::ORIGIN, ..Site::default() }], ..Self::default() }
+    }
+
+    /// Where each dot's home is in the world.
+    pub fn positions<'a>(&'a self, posed: &'a mut Posed) -> impl Iterator<Item = Vec3> + 'a {
+        self.sites.iter().enumerate().map(|(index, site)| {
+            let nudge = self.nudges.get(index).map(|&nudge| posed.pose().frame.transform_vector3(nudge));
+            Vec3::from(posed.locate(&site.spot)) + nudge.unwrap_or_default()
+        })
+    }
+}

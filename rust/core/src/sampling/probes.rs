@@ -1,0 +1,68 @@
+//! Spots that each stand for an equal share of a body's area.
+
+use glam::{DVec2, Vec2, Vec3};
+
+use super::Site;
+use super::facets::{bounds, facets};
+use crate::body::{Body, Posed};
+
+/// Keeps a share measured on the probes within about two points of the true one.
+const COUNT: usize = 2048;
+/// The steps of the R2 sequence, which covers a square evenly however early it stops.
+const R2: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
+
+/// An even spread of spots over what a body draws at rest.
+#[derive(Debug, Default)]
+pub struct Probes {
+    /// Empty if the body draws nothing.
+    pub sites: Vec<Site>,
+    /// The lowest corner of the body at rest.
+    pub min: Vec3,
+    /// The highest corner of the body at rest.
+    pub max: Vec3,
+}
+
+impl Probes {
+    /// Measures `body`. Where it has no area, each vertex counts the same.
+    pub fn new(body: &Body) -> Self {
+        let facets = facets(body, &body.rest);
+        let area: f64 = facets.iter().map(|facet| f64::from(facet.area)).sum();
+        let spread = |count: usize, covered_only: bool| {
+            let mut sites = Vec::with_capacity(COUNT);
+            let (mut reached, mut placed) = (0.0, 0);
+            for facet in &facets {
+                reached += count as f64
+                    * if area > 0.0 { f64::from(facet.area) / area } else { 1.0 / facets.len() as f64 };
+                while f64::from(placed) + 0.5 < reached {
+                    placed += 1;
+                    let square = (R2 * f64::from(placed)).fract().as_vec2();
+                    let along = if square.element_sum() > 1.0 { Vec2::ONE - square } else { square };
+                    let (piece, spot) =
+                        (&body.pieces[facet.piece as usize], body.spot(facet.piece, facet.triangle, along));
+                    if !covered_only || piece.albedo.covers(&piece.geometry, spot.triangle, spot.weights()) {
+                        sites.push(Site::new(body, spot));
+                    }
+                }
+            }
+            sites
+        };
+        let mut sites = spread(COUNT, true);
+        if sites.is_empty() {
+            sites = spread(COUNT, false);
+        } else if sites.len() < COUNT / 2 {
+            sites = spread(COUNT * (COUNT / sites.len()).min(32), true);
+        }
+        let (min, max) = bounds(facets.iter().flat_map(|facet| facet.corners));
+        Self { sites, min, max }
+    }
+
+    /// Where a point in the world is at rest: it is carried along with the probe nearest to it.
+    pub fn to_rest(&self, point: Vec3, posed: &mut Posed) -> Vec3 {
+        let to_frame = posed.pose().frame.inverse();
+        let offsets = self.sites.iter().map(|site| (site.rest, point - Vec3::from(posed.locate(&site.spot))));
+        let nearest = offsets.min_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()));
+        nearest.map_or(to_frame.transform_point3(point), |(rest, offset)| {
+            rest + to_frame.transform_vector3(offset)
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! One dot for each voxel that a body's surface passes through.
+
+use glam::{IVec3, Vec2, Vec3};
+use rustc_hash::FxHashMap;
+
+use super::facets::{Facet, bounds, facets};
+use super::lattice::{COARSENING, cell_centre, cell_of};
+use super::{Sample, Site};
+use crate::body::{Body, Pose};
+
+/// An automatic size is good once it uses this share of the points.
+const FULL_ENOUGH: f32 = 0.8;
+/// Bounds the work on surfaces that are nearly all cut out, or lie on top of each other.
+const CANDIDATES_PER_POINT: usize = 256;
+const FINEST: f32 = 1e-4;
+
+/// What to sample for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Request {
+    /// The side of a voxel, grown until the dots fit; 0 for the finest that fits.
+    pub dot_size: f32,
+    /// No more dots than this.
+    pub max_points: usize,
+    /// Moves each dot to the centre of its voxel.
+    pub snapped: bool,
+}
+
+/// The candidate that holds a voxel.
+#[derive(Clone, Copy)]
+struct Occupant {
+    facet: u32,
+    along: Vec2,
+    priority: u32,
+}
+
+struct Grid {
+    size: f32,
+    cells: FxHashMap<IVec3, Occupant>,
+}
+
+/// Samples `body` in `pose`, on a grid fixed to the target's frame.
+pub fn sample(body: &Body, pose: &Pose, request: Request) -> Sample {
+    let facets = facets(body, pose);
+    if facets.is_empty() || request.max_points == 0 {
+        return Sample::default();
+    }
+    let (min, max) = bounds(facets.iter().flat_map(|facet| facet.corners));
+    let filler = Filler { body, facets: &facets, request, extent: (max - min).max_element().max(FINEST) };
+    let grid = if request.dot_size > 0.0 { filler.coarsened(request.dot_size) } else { filler.finest() };
+
+    let mut cells: Vec<(IVec3, Occupant)> = grid.cells.into_iter().collect();
+    cells.sort_unstable_by_key(|(cell, occupant)| (occupant.facet, cell.to_array()));
+    // A body astride the origin fills eight voxels however large they grow.
+    cells.truncate(request.max_points);
+
+    let mut sample = Sample { dot_size: grid.size, ..Sample::default() };
+    sample.sites.reserve_exact(cells.len());
+    for (cell, occupant) in cells {
+        let facet = &facets[occupant.facet as usize];
+        let (piece, spot) =
+            (&body.pieces[facet.piece as usize], body.spot(facet.piece, facet.triangle, occupant.along));
+        sample.sites.push(Site::new(body, spot));
+        sample.colors.push(piece.albedo.color(&piece.geometry, spot.triangle, spot.weights()));
+        if request.snapped {
+            sample.nudges.push(cell_centre(cell, grid.size) - facet.at(occupant.along));
+        }
+    }
+    sample
+}
+
+struct Filler<'a> {
+    body: &'a Body,
+    facets: &'a [Facet],
+    request: Request,
+    extent: f32,
+}
+
+impl Filler<'_> {
+    fn coarsened(&self, size: f32) -> Grid {
+        let mut size = size.max(FINEST);
+        loop {
+            let limit = if size > self.extent { usize::MAX } else { self.request.max_points };
+            match self.fill(size, limit) {
+                Some(grid) => return grid,
+                None => size *= COARSENING,
+            }
+        }
+    }
+
+    /// A surface fills voxels in proportion to 1 / size², which guides a bracketed search.
+    fn finest(&self) -> Grid {
+        let wanted = self.request.max_points as f32;
+        let area: f32 = self.facets.iter().map(|facet| facet.area).sum();
+        if area <= 0.0 {
+            return self.coarsened(self.extent / wanted.sqrt().min(100.0));
+        }
+        let mut size = (1.2 * area / wanted).sqrt().max(FINEST);
+        let (mut too_fine, mut best) = (0.0_f32, None::<Grid>);
+        for _ in 0..16 {
+            let grid = self.fill(size, 4 * self.request.max_points);
+            let share = grid.as_ref().map_or(4.0, |grid| grid.cells.len() as f32 / wanted);
+            if share > 1.0 {
+                too_fine = size;
+            } else {
+                best = grid;
+                if share >= FULL_ENOUGH || size <= FINEST {
+                    break;
+                }
+            }
+            let too_coarse = best.as_ref().map_or(f32::INFINITY, |grid| grid.size);
+            let guess = size * (share.max(0.05) / 0.92).sqrt();
+            size =
+                if guess > too_fine && guess < too_coarse { guess } else { (too_fine * too_coarse).sqrt() }
+                    .max(FINEST);
+        }
+        best.unwrap_or_else(|| self.coarsened(size))
+    }
+
+    /// Gives up once more than `limit` voxels are filled.
+    fn fill(&self, size: f32, limit: usize) -> Option<Grid> {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut cells = FxHashMap::<IVec3, Occupant>::default();
+        let mut allowance = limit.saturating_mul(CANDIDATES_PER_POINT).saturating_add(16 * self.facets.len());
+        for (index, facet) in self.facets.iter().enumerate() {
+            let piece = &self.body.pieces[facet.piece as usize];
+            // A face that lies between two voxels belongs to the inner one.
+            let sink = facet.inward().normalize_or_zero() * (size * 0.01);
+            let mut jitter = random.fork();
+            // Voxels must leave no gap in a wall; free dots must show no rows.
+            let offset = || if self.request.snapped { 0.5 } else { jitter.f32() };
+            cover(facet, size * 0.5, offset, |along| {
+                allowance = allowance.checked_sub(1)?;
+                let weights = Vec3::new(1.0 - along.x - along.y, along.x, along.y);
+                if piece.albedo.covers(&piece.geometry, facet.triangle, weights) {
+                    let candidate = Occupant { facet: index as u32, along, priority: random.u32(..) };
+                    let held = cells.entry(cell_of(facet.at(along) + sink, size)).or_insert(candidate);
+                    if candidate.priority > held.priority {
+                        *held = candidate;
+                    }
+                }
+                (cells.len() <= limit).then_some(())
+            })?;
+        }
+        Some(Grid { size, cells })
+    }
+}
+
+/// Visits points at most `spacing` apart, in rows along the longest edge, until `visit` gives `None`.
+fn cover(
+    facet: &Facet,
+    spacing: f32,
+    mut offset: impl FnMut() -> f32,
+    mut visit: impl FnMut(Vec2) -> Option<()>,
+) -> Option<()> {
+    const CORNERS: [Vec2; 3] = [Vec2::ZERO, Vec2::X, Vec2::Y];
+    let [a, b, c] = facet.corners;
+    let opposite_edges = Vec3::new(b.distance_squared(c), c.distance_squared(a), a.distance_squared(b));
+    let (apex, base) = (opposite_edges.max_position(), opposite_edges.max_element().sqrt());
+    if base <= spacing {
+        return visit(Vec2::splat(1.0 / 3.0));
+    }
+    let (left, right) = (CORNERS[(apex + 1) % 3], CORNERS[(apex + 2) % 3]);
+    let rows = (facet.inward().length() / base / spacing).ceil().max(1.0);
+    for row in 0..rows as u32 {
+        let columns = (base * (1.0 - row as f32 / rows) / spacing).ceil().max(1.0);
+        for column in 0..columns as u32 {
+            let across = left.lerp(right, (column as f32 + offset()) / columns);
+            // A sliver's only row runs along its base, or its ends would be missed.
+            let height = (row as f32 + offset()) / rows * if rows > 1.0 { 1.0 } else { 0.2 };
+            visit(across.lerp(CORNERS[apex], height))?;
+        }
+    }
+    Some(())
+}

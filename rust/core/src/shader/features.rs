@@ -1,0 +1,87 @@
+//! The switches of the include files. What is off is not compiled.
+
+use super::outline::Outline;
+
+/// Where a vertex's rest position comes from.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub enum Rest {
+    /// The vertex itself.
+    #[default]
+    Vertex,
+    /// A texture, because the vertex arrives deformed.
+    Texture,
+    /// The vertex under its MultiMesh instance's transform.
+    Instance,
+}
+
+/// The kind of [`crate::field::Pattern`].
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+#[expect(missing_docs, reason = "the variants are those of `Pattern`")]
+pub enum Order {
+    #[default]
+    Noise,
+    Axis,
+    Point,
+    Texture,
+}
+
+/// What a material is to its surface.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub enum Role {
+    /// Its own material.
+    #[default]
+    Base,
+    /// A next pass or an overlay.
+    Layer,
+    /// Drawn only where the others are gone.
+    Reveal,
+}
+
+/// One variant of the cut.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub struct Features {
+    /// Where rest positions come from.
+    pub rest: Rest,
+    /// What orders the keys.
+    pub order: Order,
+    /// What the material is to its surface.
+    pub role: Role,
+    /// The noise is fixed to the world.
+    pub world_space: bool,
+    /// A gradient paints the edge.
+    pub gradient: bool,
+    /// Back faces are filled.
+    pub interior: bool,
+    /// Volumes cut too.
+    pub volumes: bool,
+    /// The surface streams off in filaments.
+    pub filaments: bool,
+}
+
+impl Features {
+    pub(super) fn fills_interior(&self) -> bool {
+        self.interior && self.role == Role::Base
+    }
+
+    pub(super) fn defines(&self, code: &str, outline: &Outline) -> String {
+        let culling = outline.culling(code).map(|mode| &code[mode]);
+        let switches = [
+            ("REST_TEXTURE", self.rest == Rest::Texture),
+            ("INSTANCED", self.rest == Rest::Instance),
+            ("AXIS", self.order == Order::Axis),
+            ("POINT", self.order == Order::Point),
+            ("TEXTURE", self.order == Order::Texture),
+            ("REVEAL", self.role == Role::Reveal),
+            ("WORLD_SPACE", self.world_space),
+            ("GRADIENT", self.gradient),
+            ("INTERIOR", self.fills_interior()),
+            ("CULLED_BACK", matches!(culling, None | Some("cull_back"))),
+            ("CULLED_FRONT", culling == Some("cull_front")),
+            ("VOLUMES", self.volumes),
+            ("FILAMENTS", self.filaments && self.role != Role::Reveal),
+            ("UNSHADED", outline.has_mode(code, "unshaded")),
+            ("WORLD_VERTEX", outline.has_mode(code, "world_vertex_coords")),
+        ];
+        switches.iter().filter(|(_, on)| *on).map(|(name, _)| format!("#define DISSOLVE_{name}\n")).collect()
+    }
+}

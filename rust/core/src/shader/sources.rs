@@ -1,0 +1,33 @@
+//! The addon's shader files. They are compiled in, so effects work wherever the addon is put or exported.
+
+macro_rules! shader_file {
+    ($name:literal) => {
+        include_str!(concat!("../../../../addons/dissolve/shaders/", $name))
+    };
+}
+
+/// What the engine draws on a surface with no material.
+pub const DEFAULT_MATERIAL: &str = shader_file!("default_material.gdshader");
+/// Stands in for a material whose shader cannot take the cut.
+pub const FALLBACK_MATERIAL: &str = shader_file!("fallback_material.gdshader");
+pub(super) const VERTEX: &str = shader_file!("cut_vertex.gdshaderinc");
+pub(super) const FRAGMENT: &str = shader_file!("cut_fragment.gdshaderinc");
+
+pub(super) fn declarations() -> String {
+    with_includes(shader_file!("cut.gdshaderinc"))
+}
+
+/// The shader for dots that have no `dot_material`: lit meshes, or soft sprites.
+pub fn dot_shader(soft: bool) -> String {
+    with_includes(if soft { shader_file!("dot_sprite.gdshader") } else { shader_file!("dot_mesh.gdshader") })
+}
+
+fn with_includes(source: &str) -> String {
+    let lines = source.lines().map(|line| match line {
+        r#"#include "color.gdshaderinc""# => shader_file!("color.gdshaderinc").to_owned(),
+        r#"#include "dot.gdshaderinc""# => with_includes(shader_file!("dot.gdshaderinc")),
+        r#"#include "filaments.gdshaderinc""# => shader_file!("filaments.gdshaderinc").to_owned(),
+        _ => format!("{line}\n"),
+    });
+    lines.collect()
+}
