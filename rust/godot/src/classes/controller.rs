@@ -1,0 +1,228 @@
+//! `DissolveController`: the handle on one effect.
+
+use std::rc::Rc;
+
+use dissolve_core::dots::Instance;
+use godot::classes::{ShaderMaterial, Tween};
+use godot::prelude::*;
+
+use super::one_liners::{self, OneLiner};
+use super::sim::DissolveSim;
+use crate::convert::{ToCore, color};
+use crate::report;
+use crate::run::{Aim, RunId, Stage, Status};
+
+/// The handle on one effect, and the two one-liners.
+///
+/// [DissolveSim]'s methods return one. It is safe to keep and to call for ever, and the effect runs on if you
+/// drop it.
+///
+/// ```gdscript
+/// DissolveController.dissolve_object($Enemy)
+/// ```
+#[derive(GodotClass)]
+#[class(base = RefCounted, no_init, tool)]
+pub struct DissolveController {
+    /// The share of the surface that is gone, from 0 to 1; in a morph, how far along it is. It can be set and
+    /// tweened. An effect on a timer carries on from the new value.
+    #[var(get, set)]
+    progress: PhantomVar<f64>,
+
+    sim: InstanceId,
+    status: Rc<Status>,
+    base: Base<RefCounted>,
+}
+
+#[godot_api]
+impl DissolveController {
+    /// Fires exactly once, deferred, whatever ends the effect. `completed` is true only at its natural end.
+    #[signal]
+    pub fn finished(completed: bool);
+
+    /// Burns away the surface of `target`, a [Node3D], and then frees it or leaves it hidden. The tween can be
+    /// awaited or added to; killing it restores the target.
+    ///
+    /// ```gdscript
+    /// await DissolveController.dissolve_object($Enemy, 0.8, Color.CYAN).finished
+    /// ```
+    #[func]
+    fn dissolve_object(
+        target: Variant,
+        #[opt(default = 1.2)] duration: f64,
+        #[opt(default = Color::from_rgb(1.0, 0.55, 0.1))] edge_color: Color,
+        #[opt(default = 6.0)] edge_emission: f64,
+        #[opt(default = true)] free_when_done: bool,
+    ) -> Option<Gd<Tween>> {
+        one_liners::play(&target, OneLiner::Dissolve { free_when_done }, duration, edge_color, edge_emission)
+    }
+
+    /// Closes the surface of `target`, a [Node3D], out of nothing. It is hidden from this call on, and ends restored.
+    ///
+    /// ```gdscript
+    /// await DissolveController.materialize_object($Hero).finished
+    /// ```
+    #[func]
+    fn materialize_object(
+        target: Variant,
+        #[opt(default = 1.0)] duration: f64,
+        #[opt(default = Color::from_rgb(0.55, 0.85, 1.0))] edge_color: Color,
+        #[opt(default = 6.0)] edge_emission: f64,
+    ) -> Option<Gd<Tween>> {
+        one_liners::play(&target, OneLiner::Materialize, duration, edge_color, edge_emission)
+    }
+
+    /// Ends the effect, removes its dots and chunks, and shows all that it hid, even if it has already finished.
+    /// It does nothing once another effect has taken the target over.
+    ///
+    /// ```gdscript
+    /// var effect := DissolveSim.shared().play($Enemy, null)
+    /// effect.stop()
+    /// ```
+    #[func]
+    pub fn stop(&self) {
+        self.change(Stage::stop);
+    }
+
+    /// Whether the effect has ended. It is true at once, before [signal finished] fires.
+    ///
+    /// ```gdscript
+    /// var effect := DissolveSim.shared().play($Enemy, null)
+    /// if not effect.is_finished():
+    ///     await effect.finished
+    /// ```
+    #[func]
+    pub fn is_finished(&self) -> bool {
+        self.status.is_finished.get()
+    }
+
+    /// Whether an `erode` has given back its dots and shows the real target. Progress above 0 wakes it.
+    ///
+    /// ```gdscript
+    /// print(DissolveSim.shared().erode($Wall, null).is_hibernating())
+    /// ```
+    #[func]
+    fn is_hibernating(&self) -> bool {
+        self.status.is_hibernating.get()
+    }
+
+    /// Makes this effect spread from `point` in the world, such as a bullet's hit, whatever its pattern.
+    /// Returns the controller.
+    ///
+    /// ```gdscript
+    /// await DissolveSim.shared().play($Enemy, null).from_point($Enemy.global_position + Vector3.UP).finished
+    /// ```
+    #[func]
+    fn from_point(&self, point: Vector3) -> Gd<Self> {
+        self.aim(point, Aim::From)
+    }
+
+    /// Makes this effect sweep in `direction` in the world, whatever its pattern. Returns the controller.
+    ///
+    /// ```gdscript
+    /// DissolveSim.shared().play($Enemy, null).along($Hero.global_position.direction_to($Enemy.global_position))
+    /// ```
+    #[func]
+    fn along(&self, direction: Vector3) -> Gd<Self> {
+        self.aim(direction, Aim::Along)
+    }
+
+    /// Makes `attractor`, a [Node3D], the point that this effect's attraction draws dots to. Returns the controller.
+    ///
+    /// ```gdscript
+    /// DissolveSim.shared().play($Enemy, DissolveEffect.preset("soul_drain")).toward($Hero)
+    /// ```
+    #[func]
+    fn toward(&self, attractor: Variant) -> Gd<Self> {
+        match report::node_in(&attractor, "attractor") {
+            Ok(node) => self.change(|stage, id| stage.attract(id, node.instance_id())),
+            Err(cause) => report::error(format!("{cause}, so it is ignored.")),
+        }
+        self.to_gd()
+    }
+
+    /// The materials that draw the target while it is cut, one for each pass of each surface. They get their shaders
+    /// just before the first frame is drawn. Empty while it is not cut, and on a headless server.
+    ///
+    /// ```gdscript
+    /// for material in DissolveSim.shared().erode($Wall, null).get_materials():
+    ///     print(material)
+    /// ```
+    #[func]
+    fn get_materials(&self) -> Array<Gd<ShaderMaterial>> {
+        self.ask(Stage::materials)
+    }
+
+    /// The centres of the visible dots, in the world, as of the last step.
+    ///
+    /// ```gdscript
+    /// var effect := DissolveSim.shared().play($Enemy, null)
+    /// await get_tree().create_timer(0.5).timeout
+    /// print(effect.get_dot_positions().size())
+    /// ```
+    #[func]
+    fn get_dot_positions(&self) -> PackedVector3Array {
+        self.ask(|stage, id| stage.dots(id, |dot| Vector3::from_array(dot.position))).into()
+    }
+
+    /// The sRGB colours of the visible dots, without their glow, in the order of [method get_dot_positions].
+    ///
+    /// ```gdscript
+    /// var effect := DissolveSim.shared().play($Enemy, null)
+    /// await get_tree().create_timer(0.5).timeout
+    /// print(effect.get_dot_colors().slice(0, 3))
+    /// ```
+    #[func]
+    fn get_dot_colors(&self) -> PackedColorArray {
+        self.ask(|stage, id| stage.dots(id, |dot: &Instance| color(dot.srgb()))).into()
+    }
+
+    #[func]
+    pub fn get_progress(&self) -> f64 {
+        self.status.progress.get()
+    }
+
+    #[func]
+    pub fn set_progress(&mut self, value: f64) {
+        if !value.is_finite() {
+            return report::error(format!(
+                "the progress of an effect cannot be {value}, which is not finite; it keeps its value."
+            ));
+        }
+        if let Some(mut sim) = self.sim().filter(|_| !self.is_finished()) {
+            sim.bind_mut().set_progress(self.base().instance_id(), value.clamp(0.0, 1.0));
+        }
+    }
+}
+
+impl DissolveController {
+    pub fn create(sim: InstanceId, status: Rc<Status>) -> Gd<Self> {
+        Gd::from_init_fn(|base| Self { progress: PhantomVar::default(), sim, status, base })
+    }
+
+    fn sim(&self) -> Option<Gd<DissolveSim>> {
+        Gd::try_from_instance_id(self.sim).ok()
+    }
+
+    /// Acts on this effect, if its sim still exists.
+    pub fn change<T: Default>(&self, change: impl FnOnce(&mut Stage, RunId) -> T) -> T {
+        let id = self.base().instance_id();
+        self.sim().map(|sim| DissolveSim::with_stage(&sim, |stage| change(stage, id))).unwrap_or_default()
+    }
+
+    fn ask<T: Default>(&self, question: impl FnOnce(&Stage, RunId) -> T) -> T {
+        self.sim()
+            .and_then(|sim| Some(question(sim.bind().stage()?, self.base().instance_id())))
+            .unwrap_or_default()
+    }
+
+    fn aim(&self, vector: Vector3, aim: fn(glam::Vec3) -> Aim) -> Gd<Self> {
+        if !vector.is_finite() {
+            report::error(format!(
+                "an effect cannot be aimed at {vector}, which is not finite; it keeps its pattern."
+            ));
+        } else if !self.is_finished() {
+            self.change(|stage, id| stage.aim(id, aim(vector.to_core().clamp_length_max(1e7))));
+        }
+        self.to_gd()
+    }
+}

@@ -1,0 +1,11 @@
+//! The classes that users see. They check arguments and pass them on.
+
+mod controller;
+mod effect;
+mod one_liners;
+mod player;
+mod sim;
+mod volume;
+
+pub use self::controller::DissolveController;
+pub use self::effect::{DissolveEffect, Settings};

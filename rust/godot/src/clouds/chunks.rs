@@ -1,0 +1,172 @@
+//! Full-detail copies of a target's parts, each carried by one dot and cut by a front of its own.
+
+use std::rc::Rc;
+
+use dissolve_core::body::{Posed, Rig, Spot};
+use dissolve_core::chunks::{Carriage, Chunk};
+use dissolve_core::dots::{Drawn, Instance, LANES};
+use dissolve_core::field::Field;
+use dissolve_core::sampling::Sample;
+use glam::Vec3;
+use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::{ArrayMesh, Mesh};
+use godot::meta::PackedElement;
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Activity, Venue};
+use crate::classes::Settings;
+use crate::convert::ToEngine;
+use crate::scene::{Target, array_at, rest_texture};
+use crate::services::Library;
+use crate::surface::{Cut, Dress, Ghost, RestSource, Wearer};
+
+struct Fragment {
+    cut: Cut,
+    ghost: Ghost,
+    _mesh: Gd<Mesh>,
+    joint: usize,
+    pivot: Spot,
+    carriage: Carriage,
+    /// The share of the surface that is gone as it leaves. It takes the same holes along.
+    gone: f32,
+}
+
+pub struct Chunks {
+    /// `None` where a part has no mesh to fragment.
+    fragments: Vec<Option<Fragment>>,
+    pivots: Vec<Instance>,
+    /// Whether they are drawn at home too, standing in for the target.
+    stand_in: bool,
+    is_dirty: bool,
+    settings: Rc<Settings>,
+    field: Field,
+}
+
+impl Chunks {
+    /// `pivots` has a site for each chunk, and `gone` a share. With no `venue`, nothing is drawn.
+    pub fn new(
+        (chunks, pivots, gone): (&[Chunk], &Sample, &[f32]),
+        target: &Target,
+        (settings, field): (&Rc<Settings>, &Field),
+        venue: Option<Venue>,
+        library: &Rc<Library>,
+    ) -> Self {
+        let stand_in = !settings.surface_enabled && !settings.dots_enabled;
+        let (settings, field) = (Rc::clone(settings), field.clone());
+        let mut this =
+            Self { fragments: Vec::new(), pivots: Vec::new(), stand_in, is_dirty: true, settings, field };
+        let mut arrays = FxHashMap::default();
+        let mut copy = |index: usize| {
+            let (venue, chunk) = (venue?, &chunks[index]);
+            let (mesh, surfaces) = shape(chunk, target, &mut arrays)?;
+            let ghost = Ghost::new(mesh.get_rid(), venue.scenario(), venue.layers);
+            let wearer = Wearer { slot: ghost.slot, surfaces, multimesh: None, scale: 1.0 };
+            let cut = Cut::new([wearer].into_iter(), dress(&this.settings, &this.field), library);
+            let gone = if this.settings.surface_enabled { gone[index] } else { 0.0 };
+            Some(Fragment {
+                cut,
+                ghost,
+                _mesh: mesh,
+                joint: chunk.joint,
+                pivot: pivots.sites[index].spot,
+                carriage: Carriage::default(),
+                gone,
+            })
+        };
+        this.fragments = (0..chunks.len()).map(&mut copy).collect();
+        this.pivots = vec![Instance::default(); chunks.len().next_multiple_of(LANES)];
+        this
+    }
+
+    pub(super) fn step(&mut self, mut step: impl FnMut(usize, &mut [Instance]) -> Drawn) -> Activity {
+        let drawn = step(0, &mut self.pivots);
+        self.is_dirty |= drawn.changed;
+        (&drawn).into()
+    }
+
+    pub(super) fn present(&mut self, mut posed: Option<&mut Posed>) {
+        if !std::mem::take(&mut self.is_dirty) {
+            return;
+        }
+        for (fragment, pivot) in self.fragments.iter_mut().zip(&self.pivots) {
+            let Some(fragment) = fragment else { continue };
+            let home = posed
+                .as_deref_mut()
+                .map(|posed| (posed.pose().joints[fragment.joint], posed.locate(&fragment.pivot).into()));
+            let transform = fragment.carriage.carry(pivot, home);
+            let is_shown = pivot.size > 0.0 && pivot.life < 1.0 && (pivot.life > 0.0 || self.stand_in);
+            fragment.ghost.place(is_shown.then(|| transform.to_engine()));
+            let gone = fragment.gone + (1.0 - fragment.gone) * pivot.life.powi(3);
+            fragment.cut.set_progress(dress(&self.settings, &self.field), gone, Vec3::ZERO);
+        }
+    }
+
+    pub(super) fn refresh(&mut self) {
+        self.fragments.iter_mut().flatten().for_each(|fragment| fragment.cut.refresh());
+    }
+}
+
+fn dress<'a>(settings: &'a Settings, field: &'a Field) -> Dress<'a> {
+    Dress { settings, field, size: 1.0, has_volumes: false, is_plain: true }
+}
+
+type Surfaces<'a> = Vec<(&'a [crate::scene::Look], RestSource)>;
+
+/// A rigid part's own mesh, or a new one frozen in the present pose. `arrays` spares repeated readbacks.
+fn shape<'a>(
+    chunk: &Chunk,
+    target: &'a Target,
+    arrays: &mut FxHashMap<usize, VarArray>,
+) -> Option<(Gd<Mesh>, Surfaces<'a>)> {
+    let (body, pose) = (target.posed.body(), target.posed.pose());
+    let part = &target.parts[body.pieces[chunk.triangles[0].0].part];
+    let source = Gd::<Mesh>::try_from_instance_id(part.mesh?).ok()?;
+    if body.pieces[part.pieces.clone()].iter().take(part.looks.len()).all(|piece| piece.rig == Rig::Rigid) {
+        let rest = RestSource::Vertices(body.rest.joints[chunk.joint]);
+        return Some((source, part.looks.iter().map(|looks| (&looks[..], rest.clone())).collect()));
+    }
+
+    let (mut mesh, mut surfaces) = (ArrayMesh::new_gd(), Vec::new());
+    for (index, triangles) in &chunk.triangles {
+        let (piece, surface) = (&body.pieces[*index], (index - part.pieces.start) % part.looks.len());
+        let all = arrays.entry(*index).or_insert_with(|| source.surface_get_arrays(surface as i32));
+        let (vertices, indices) = Chunk::compact(triangles);
+        let positions: PackedVector3Array =
+            chunk.freeze(piece, &vertices, pose).into_iter().map(Vec3::to_engine).collect();
+        let total = piece.geometry.positions.len();
+        let mut picked = VarArray::new();
+        picked.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+        for (kind, array) in [
+            (ArrayType::VERTEX, positions.to_variant()),
+            (ArrayType::INDEX, PackedInt32Array::from(indices).to_variant()),
+            pick::<Vector3>(all, ArrayType::NORMAL, &vertices, total),
+            pick::<f32>(all, ArrayType::TANGENT, &vertices, total),
+            pick::<Color>(all, ArrayType::COLOR, &vertices, total),
+            pick::<Vector2>(all, ArrayType::TEX_UV, &vertices, total),
+            pick::<Vector2>(all, ArrayType::TEX_UV2, &vertices, total),
+        ] {
+            picked.set(kind.ord() as usize, &array);
+        }
+        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &picked);
+        let rest = vertices.iter().map(|&vertex| piece.vertex(vertex as usize, &body.rest).into());
+        surfaces.push((&part.looks[surface][..], RestSource::Texture(rest_texture(rest))));
+    }
+    Some((mesh.upcast(), surfaces))
+}
+
+/// The entries of one array that belong to `vertices`, out of `total`; nil if the surface has no such array.
+fn pick<T: PackedElement + Clone>(
+    arrays: &VarArray,
+    kind: ArrayType,
+    vertices: &[u32],
+    total: usize,
+) -> (ArrayType, Variant) {
+    let all = array_at::<T>(arrays, kind);
+    let stride = all.len() / total;
+    let picked: PackedArray<T> = vertices
+        .iter()
+        .flat_map(|&vertex| all.as_slice()[vertex as usize * stride..][..stride].iter().cloned())
+        .collect();
+    (kind, if picked.is_empty() { Variant::nil() } else { picked.to_variant() })
+}

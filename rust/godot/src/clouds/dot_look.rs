@@ -1,0 +1,105 @@
+//! The mesh and material that an effect's dots are drawn with.
+
+use std::cell::OnceCell;
+
+use dissolve_core::shader::dot_shader;
+use glam::{Mat3, Quat};
+use godot::classes::base_material_3d::Flags;
+use godot::classes::{
+    BaseMaterial3D, BoxMesh, Material, Mesh, QuadMesh, RenderingServer, Shader, ShaderMaterial,
+};
+use godot::prelude::*;
+
+use crate::classes::{DissolveEffect, Settings};
+use crate::convert::{ToCore, ToEngine, linear};
+use crate::surface::gradient_texture;
+
+/// The built-in meshes and shaders, for cubes and then for sprites.
+#[derive(Default)]
+pub struct DotStock {
+    meshes: [OnceCell<Gd<Mesh>>; 2],
+    shaders: [OnceCell<Gd<Shader>>; 2],
+}
+
+/// What one instance of a MultiMesh holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    /// The core's eight floats, for the built-in shaders.
+    Packed,
+    /// An ordinary transform and a colour, for a user's material, which works in sRGB or in linear light.
+    Standard { srgb: bool },
+}
+
+pub struct DotLook {
+    pub mesh: Gd<Mesh>,
+    pub material: Gd<Material>,
+    pub layout: Layout,
+    pub casts_shadows: bool,
+    /// How far a dot of size 1 reaches from its centre.
+    pub radius: f32,
+    pub orientation: Quat,
+}
+
+impl DotLook {
+    pub fn new(settings: &Settings, stock: &DotStock) -> Self {
+        let is_soft = settings.dot_shape == DissolveEffect::DOT_SPRITE && settings.dot_mesh.is_none();
+        let built_in = || if is_soft { QuadMesh::new_gd().upcast() } else { BoxMesh::new_gd().upcast() };
+        let mesh = settings
+            .dot_mesh
+            .clone()
+            .unwrap_or_else(|| stock.meshes[usize::from(is_soft)].get_or_init(built_in).clone());
+        let (material, layout) = match &settings.dot_material {
+            Some(material) => {
+                let srgb = RenderingServer::singleton().get_current_rendering_method() == "gl_compatibility";
+                (taking_colors(material), Layout::Standard { srgb })
+            }
+            None => (own_material(settings, is_soft, stock), Layout::Packed),
+        };
+        let bounds = mesh.get_aabb();
+        let radius = 2.0 * bounds.position.abs().coord_max(bounds.end().abs()).length();
+        Self { mesh, material, layout, casts_shadows: !is_soft, radius, orientation: Quat::IDENTITY }
+    }
+
+    /// Says whether instances must be written again.
+    pub fn orient(&mut self, orientation: Quat) -> bool {
+        let turned = std::mem::replace(&mut self.orientation, orientation) != orientation;
+        if turned && self.layout == Layout::Packed {
+            let basis = Mat3::from_quat(orientation).to_engine().to_variant();
+            self.material.clone().cast::<ShaderMaterial>().set_shader_parameter("orientation", &basis);
+        }
+        turned && self.layout != Layout::Packed
+    }
+}
+
+fn own_material(settings: &Settings, is_soft: bool, stock: &DotStock) -> Gd<Material> {
+    let shader = stock.shaders[usize::from(is_soft)].get_or_init(|| {
+        let mut shader = Shader::new_gd();
+        shader.set_code(&dot_shader(is_soft));
+        shader
+    });
+    let mut material = ShaderMaterial::new_gd();
+    material.set_shader(shader);
+    let color = if settings.edge_gradient.is_some() { Color::WHITE } else { settings.edge_color };
+    material.set_shader_parameter("glow", &linear(color).extend(settings.dot_glow).to_engine().to_variant());
+    material.set_shader_parameter("tint", &settings.dot_tint.to_core().to_engine().to_variant());
+    if let Some(gradient) = &settings.edge_gradient {
+        material.set_shader_parameter("glow_gradient", &gradient_texture(gradient).to_variant());
+    }
+    material.upcast()
+}
+
+/// A standard material ignores instance colours unless told, so it is copied and told.
+fn taking_colors(material: &Gd<Material>) -> Gd<Material> {
+    match material.clone().try_cast::<BaseMaterial3D>() {
+        Ok(standard)
+            if !standard.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR)
+                || standard.get_flag(Flags::SRGB_VERTEX_COLOR) =>
+        {
+            let mut copy = standard.duplicate_resource();
+            copy.set_flag(Flags::ALBEDO_FROM_VERTEX_COLOR, true);
+            copy.set_flag(Flags::SRGB_VERTEX_COLOR, false);
+            copy.upcast()
+        }
+        _ => material.clone(),
+    }
+}

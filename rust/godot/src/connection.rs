@@ -1,0 +1,43 @@
+//! Signal connections that end on drop, and deferred calls.
+
+use godot::prelude::*;
+
+/// Calls a closure on a signal, without keeping the emitter alive.
+pub struct Connection {
+    emitter: InstanceId,
+    signal: StringName,
+    callable: Callable,
+}
+
+impl Connection {
+    /// `on_signal` runs on whichever thread emits.
+    pub fn new(
+        emitter: &Gd<impl Inherits<Object>>,
+        signal: &str,
+        on_signal: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
+        let callable = Callable::from_sync_fn("Dissolve", move |_| on_signal());
+        let signal = StringName::from(signal);
+        emitter.clone().upcast::<Object>().connect(&signal, &callable);
+        Self { emitter: emitter.instance_id(), signal, callable }
+    }
+
+    pub fn emitter_exists(&self) -> bool {
+        self.emitter.lookup_validity()
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        if let Ok(mut emitter) = Gd::<Object>::try_from_instance_id(self.emitter)
+            && emitter.is_connected(&self.signal, &self.callable)
+        {
+            emitter.disconnect(&self.signal, &self.callable);
+        }
+    }
+}
+
+/// Runs `action` at the next flush of deferred calls. For the main thread only.
+pub fn defer(mut action: impl FnMut() + 'static) {
+    Callable::from_fn("Dissolve", move |_| action()).call_deferred(&[]);
+}

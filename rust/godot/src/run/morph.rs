@@ -1,0 +1,275 @@
+//! An effect that turns one target into another.
+
+use std::sync::Arc;
+
+use dissolve_core::budget::Share;
+use dissolve_core::dots::{Flight, Landfall, Role, Style, Tick, Wind};
+use dissolve_core::morph::{Schedule, pair_clouds, pair_points};
+use dissolve_core::sampling::{Sample, voxel_centre};
+use glam::Vec3;
+
+use super::clock::Clock;
+use super::erosion::{PIVOT_STYLE, dot_style};
+use super::leftover::Leftover;
+use super::subject::{Aim, Change, Legacy, Showing, Subject};
+use super::{EASING_SECONDS, Need};
+use crate::classes::Settings;
+use crate::clouds::{Canvas, Cloud, Display};
+use crate::scene::Sampling;
+
+pub struct Morph {
+    clouds: Vec<Cloud<Flight>>,
+    /// Dots that are still being sampled, and the budget held for them.
+    awaited: Option<([Sampling; 2], Share, usize)>,
+    /// The source and the destination that it began with.
+    pub ends: [Subject; 2],
+    /// It has been turned around in mid-flight, and runs from `ends[1]` to `ends[0]`.
+    is_reversed: bool,
+    /// Whether the end that it runs to is shown.
+    pub reveals: bool,
+    /// How much of each end an earlier effect had taken, if one had begun.
+    handed: [Option<f32>; 2],
+    /// The last step, along the flights as they were made.
+    tick: Tick,
+    /// Progress, along the flights as they were made.
+    along: f32,
+    is_disturbed: bool,
+}
+
+fn schedule(settings: &Settings, has_voxels: bool) -> Schedule {
+    if has_voxels {
+        Schedule::staggered(settings.stagger)
+    } else {
+        Schedule::between_surfaces(settings.stagger)
+    }
+}
+
+impl Morph {
+    /// The progress at which a source has lost a share `gone`.
+    pub fn progress_at(gone: f32, settings: &Settings) -> f32 {
+        schedule(settings, !settings.surface_enabled).window(gone, 0.0).0
+    }
+
+    pub fn new(ends: [Subject; 2], handed: [Option<f32>; 2], clock: &Clock) -> Self {
+        let along = clock.progress as f32;
+        let tick =
+            Tick { from: along, to: along, presence: if along > 0.0 { 0.0 } else { 1.0 }, ..Tick::default() };
+        let reveals = ends[0].settings.reveal;
+        let mut this = Self {
+            clouds: Vec::new(),
+            awaited: None,
+            ends,
+            is_reversed: false,
+            reveals,
+            handed,
+            tick,
+            along,
+            is_disturbed: true,
+        };
+        this.make_clouds();
+        this.show();
+        this
+    }
+
+    fn make_clouds(&mut self) {
+        let (settings, services) = (self.ends[0].settings.clone(), self.ends[0].services.clone());
+        let granted = if settings.dots_enabled { services.grant(settings.max_points as usize) } else { 0 };
+        if granted > 0 {
+            self.awaited = Some((
+                self.ends.each_ref().map(|end| end.sampling(granted)),
+                services.budget.take(granted),
+                granted,
+            ));
+            self.collect_dots();
+        }
+        if settings.chunks_enabled {
+            let (pivots, ranks, display) = self.ends[0].chunks();
+            let landings = Sample { sites: self.ends[1].survey.probes.sites.clone(), ..Sample::default() };
+            let landings = or_origin(&Arc::new(landings));
+            let arrivals = pair_points(&self.places(0, &pivots), &self.places(1, &landings));
+            let pairs: Vec<[u32; 2]> =
+                arrivals.into_iter().zip(0..).map(|(arrival, chunk)| [chunk, arrival]).collect();
+            self.add_cloud([&pivots, &landings], Some(ranks), &pairs, PIVOT_STYLE, display);
+        }
+    }
+
+    /// Lets the dots join once both ends are sampled.
+    fn collect_dots(&mut self) {
+        let is_ready = |(samplings, ..): &mut ([Sampling; 2], _, _)| {
+            samplings.iter().all(|sampling| sampling.get().is_some())
+        };
+        let Some((samplings, share, granted)) = self.awaited.take_if(is_ready) else { return };
+        drop(share);
+        let [source, destination] = samplings.map(|sampling| or_origin(sampling.wait()));
+        let Some(dot_size) = [source.dot_size, destination.dot_size].into_iter().find(|&size| size > 0.0)
+        else {
+            return;
+        };
+        let pairs = pair_clouds(&self.places(0, &source), &self.places(1, &destination));
+        let subject = &self.ends[0];
+        let style = dot_style(subject, dot_size, granted);
+        let largest = style.size * (destination.dot_size / dot_size).max(1.0);
+        let canvas = Canvas::new(pairs.len(), largest, &subject.settings, subject.venue, &subject.services);
+        self.add_cloud([&source, &destination], None, &pairs, style, Display::Dots(canvas));
+    }
+
+    /// Homes in the world, snapped so that they sort into layers.
+    fn places(&mut self, end: usize, sample: &Sample) -> Vec<Vec3> {
+        let origin = Vec3::from(self.ends[end].target.posed.pose().frame.translation);
+        let layer = sample.dot_size.max(1e-4);
+        sample
+            .positions(&mut self.ends[end].target.posed)
+            .map(|position| voxel_centre(position - origin, layer))
+            .collect()
+    }
+
+    fn add_cloud(
+        &mut self,
+        samples: [&Sample; 2],
+        source_ranks: Option<Vec<f32>>,
+        pairs: &[[u32; 2]],
+        style: Style,
+        display: Display,
+    ) {
+        let mut ranks_at =
+            |end: usize| samples[end].sites.iter().map(|site| self.ends[end].key(site).0).collect();
+        let ranks: [Vec<f32>; 2] = [source_ranks.unwrap_or_else(|| ranks_at(0)), ranks_at(1)];
+        let ends = [0, 1].map(|end| Landfall { sample: samples[end], ranks: &ranks[end] });
+        let settings = &self.ends[0].settings;
+        let turbulence = Wind { scatter_speed: settings.turbulence, ..settings.wind() };
+        let schedule = schedule(settings, !settings.surface_enabled && settings.dots_enabled);
+        let dots =
+            Flight::new(ends, pairs, schedule, (style.role, turbulence), self.ends[0].field.recipe.seed);
+        self.clouds.push(Cloud { dots, style, display });
+        self.is_disturbed = true;
+    }
+
+    /// The source and the destination, as it runs now.
+    pub fn route(&self) -> [usize; 2] {
+        if self.is_reversed { [1, 0] } else { [0, 1] }
+    }
+
+    /// Sends every dot back along its way. Gives the progress of the morph that this makes.
+    pub fn turn_around(&mut self, reveals: bool) -> f32 {
+        (self.is_reversed, self.reveals) = (!self.is_reversed, reveals);
+        if self.is_reversed { 1.0 - self.along } else { self.along }
+    }
+
+    fn has_voxels(&self) -> bool {
+        self.clouds.iter().any(|cloud| cloud.style.role == Role::Voxel)
+    }
+
+    /// The share of each end that is gone.
+    fn gone(&self) -> [f32; 2] {
+        let mut gone = if self.has_voxels() {
+            [self.along, 1.0 - self.along]
+        } else {
+            schedule(&self.ends[0].settings, false).gone(self.along)
+        };
+        if !self.reveals {
+            gone[self.route()[1]] = 1.0;
+        }
+        let settled = (self.tick.seconds / EASING_SECONDS).min(1.0);
+        [0, 1].map(|end| self.handed[end].map_or(gone[end], |handed| handed + (gone[end] - handed) * settled))
+    }
+
+    pub fn legacy(&self, end: usize) -> Legacy {
+        self.ends[end].legacy(self.gone()[end])
+    }
+
+    pub fn set_progress(&mut self, progress: f32) {
+        self.along = if self.is_reversed { 1.0 - progress } else { progress };
+        self.show();
+    }
+
+    fn show(&mut self) {
+        let (gone, has_voxels) = (self.gone(), self.has_voxels());
+        let has_chunks_only = !self.ends[0].settings.surface_enabled
+            && !self.ends[0].settings.dots_enabled
+            && !self.clouds.is_empty();
+        for (index, end) in self.ends.iter_mut().enumerate() {
+            let stands_in = has_voxels || (has_chunks_only && index == 0);
+            end.show(if stands_in { Showing::Hidden(gone[index]) } else { Showing::Cut(gone[index]) });
+        }
+    }
+
+    pub fn displays(&self) -> impl Iterator<Item = &Display> {
+        self.clouds.iter().map(|cloud| &cloud.display)
+    }
+
+    /// Hands over the clouds, which then shrink away.
+    pub fn release_clouds(&mut self) -> Option<Leftover> {
+        Leftover::of_flights(std::mem::take(&mut self.clouds), self.tick)
+    }
+
+    /// Aims the front on the source.
+    pub fn aim(&mut self, aim: Aim) {
+        let source = self.route()[0];
+        self.ends[source].aim(aim);
+        self.remake_clouds();
+    }
+
+    fn remake_clouds(&mut self) {
+        (self.clouds, self.awaited) = (Vec::new(), None);
+        self.make_clouds();
+    }
+
+    fn notice_changes(&mut self) {
+        if self.ends.each_mut().map(Subject::notice_changes).contains(&Change::Shape) {
+            self.remake_clouds();
+            self.step_clouds(0.0);
+        }
+    }
+
+    /// `is_watched` says whether [`Self::watch`] has run since the last step.
+    pub fn step(&mut self, clock: &Clock, delta: f32, is_watched: bool) -> Need {
+        if !is_watched {
+            self.notice_changes();
+        }
+        self.ends.iter_mut().for_each(|end| _ = end.read_pose());
+        self.collect_dots();
+        let had_landed = self.tick.to == self.along && self.tick.seconds > 0.0;
+        self.tick.seconds += delta;
+        self.set_progress(clock.progress as f32);
+        let has_landed = had_landed && self.tick.to == self.along;
+        self.step_clouds(delta);
+        // Voxels are shown in their places for a frame before the destination takes over.
+        if clock.has_arrived()
+            && (has_landed || !self.ends[0].settings.dots_enabled || self.ends[0].settings.surface_enabled)
+        {
+            Need::Ending
+        } else {
+            Need::Steps
+        }
+    }
+
+    fn step_clouds(&mut self, delta: f32) {
+        let presence = (self.tick.presence + delta / EASING_SECONDS).min(1.0);
+        let disturbed = std::mem::take(&mut self.is_disturbed) || presence != self.tick.presence;
+        self.tick = Tick { delta, from: self.tick.to, to: self.along, presence, disturbed, ..self.tick };
+        let eased = self.along * self.along * (3.0 - 2.0 * self.along);
+        let orientation =
+            self.has_voxels().then(|| self.ends[0].orientation().slerp(self.ends[1].orientation(), eased));
+        let [source, destination] = self.ends.each_mut().map(|end| &mut end.target.posed);
+        for Cloud { dots, style, display } in &mut self.clouds {
+            display.step(|first, out| {
+                dots.step(self.tick, *style, [Some(source), Some(destination)], first, out)
+            });
+            display.present(orientation, Some(source));
+        }
+    }
+
+    /// Runs before each frame is drawn.
+    pub fn watch(&mut self) {
+        self.notice_changes();
+        for end in &mut self.ends {
+            end.read_volumes();
+            end.refresh();
+        }
+        self.clouds.iter_mut().for_each(|cloud| cloud.display.watch());
+    }
+}
+
+fn or_origin(sample: &Arc<Sample>) -> Arc<Sample> {
+    if sample.sites.is_empty() { Arc::new(Sample::origin()) } else { Arc::clone(sample) }
+}

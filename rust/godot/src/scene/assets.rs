@@ -1,0 +1,65 @@
+//! What has been read from meshes, textures and shaders, and what has been worked out from that.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use dissolve_core::albedo::Texels;
+use dissolve_core::geometry::Geometry;
+use dissolve_core::shader::{AlbedoUniforms, albedo_uniforms};
+use godot::classes::{Mesh, RenderingServer, Shader, Texture2D};
+use godot::prelude::*;
+
+use super::resource_cache::ResourceCache;
+use super::survey::Surveys;
+use super::{meshes, textures};
+
+#[derive(Default)]
+pub struct Assets {
+    meshes: ResourceCache<Rc<[Arc<Geometry>]>>,
+    textures: ResourceCache<Option<Arc<Texels>>>,
+    shaders: ResourceCache<Rc<AlbedoUniforms>>,
+    pub surveys: Surveys,
+}
+
+impl Assets {
+    /// One geometry for each surface.
+    pub fn geometry(&self, mesh: &Gd<Mesh>) -> Rc<[Arc<Geometry>]> {
+        self.meshes.get(mesh, || Some(meshes::read(mesh))).unwrap_or_default()
+    }
+
+    /// Whether a mesh is unchanged since its geometry was read.
+    pub fn holds_mesh(&self, mesh: InstanceId) -> bool {
+        self.meshes.holds(mesh)
+    }
+
+    /// `None` if the texture cannot be read, or not yet.
+    pub fn texels(&self, texture: &Gd<Texture2D>) -> Option<Arc<Texels>> {
+        // These change without saying so.
+        if texture.is_class("ViewportTexture") || texture.is_class("AnimatedTexture") {
+            return textures::read(texture).flatten();
+        }
+        self.textures.get(texture, || textures::read(texture)).flatten()
+    }
+
+    pub fn albedo_uniforms(&self, shader: &Gd<Shader>) -> Rc<AlbedoUniforms> {
+        let read = || {
+            let preprocessed = RenderingServer::singleton().shader_get_code(shader.get_rid());
+            let code = if preprocessed.is_empty() { shader.get_code() } else { preprocessed };
+            Some(Rc::new(albedo_uniforms(&code.to_string())))
+        };
+        self.shaders.get(shader, read).unwrap_or_default()
+    }
+
+    /// Forgets all that came from resources which have changed or been freed.
+    pub fn sweep(&self) {
+        self.meshes.sweep();
+        self.textures.sweep();
+        self.shaders.sweep();
+        self.surveys.sweep();
+    }
+
+    /// The number of entries of each kind.
+    pub fn counts(&self) -> [(&'static str, usize); 3] {
+        [("meshes", self.meshes.len()), ("textures", self.textures.len()), ("surveys", self.surveys.len())]
+    }
+}

@@ -1,0 +1,142 @@
+//! One thing that a target draws: an instance on the rendering server.
+
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
+use std::rc::Rc;
+
+use dissolve_core::body::Pose;
+use glam::{Affine3A, Mat3A, Vec3A};
+use godot::classes::base_material_3d::BillboardMode;
+use godot::classes::{
+    GeometryInstance3D, Material, MeshInstance3D, MultiMesh, MultiMeshInstance3D, SoftBody3D,
+};
+use godot::prelude::*;
+use rustc_hash::FxHasher;
+
+use super::grid_bake::GridBake;
+use super::skin::SkinBinding;
+use super::{Look, flats};
+use crate::convert::ToCore;
+
+/// An instance on the server, which may be freed at any time.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub instance: Rid,
+    /// The instance lives as long as this does: its node, or a GridMap's baked mesh.
+    pub owner: InstanceId,
+}
+
+pub enum Kind {
+    Mesh { node: Gd<MeshInstance3D>, skin: Option<SkinBinding>, blend_shapes: i32 },
+    Soft { node: Gd<SoftBody3D>, vertices: i32 },
+    MultiMesh { multimesh: Gd<MultiMesh>, instances: Vec<Affine3A> },
+    Csg,
+    Flat,
+    Grid(Rc<GridBake>),
+}
+
+pub struct Part {
+    pub node: Gd<Node3D>,
+    pub slot: Slot,
+    pub kind: Kind,
+    /// The mesh that the geometry was read from, if it is a resource.
+    pub mesh: Option<InstanceId>,
+    /// For each surface, its passes in order, those of the overlay included.
+    pub looks: Vec<Vec<Look>>,
+    /// From the node's space to the target's frame, at rest.
+    pub rest: Affine3A,
+    /// Its indices in the body's pieces. A MultiMesh has one for each surface of each instance.
+    pub pieces: Range<usize>,
+    pub first_joint: usize,
+}
+
+impl Part {
+    pub fn is_present(&self) -> bool {
+        self.node.is_instance_valid() && self.node.is_inside_tree()
+    }
+
+    /// Writes its joints and state into `pose`. A part that has gone stays where it was, hidden.
+    pub fn read_pose(&self, index: usize, pose: &mut Pose) {
+        let state = &mut pose.parts[index];
+        let placement =
+            self.is_present().then(|| self.node.get_global_transform().to_core()).filter(Affine3A::is_finite);
+        let Some(placement) = placement else {
+            state.hidden = true;
+            return;
+        };
+        state.hidden = !self.node.is_visible_in_tree();
+        let joints = &mut pose.joints[self.first_joint..];
+        match &self.kind {
+            Kind::Mesh { node, skin, blend_shapes } => {
+                state.blend_weights.clear();
+                let count =
+                    if *blend_shapes > 0 { node.get_blend_shape_count().min(*blend_shapes) } else { 0 };
+                state.blend_weights.extend((0..count).map(|shape| node.get_blend_shape_value(shape)));
+                skin.iter().for_each(|skin| skin.pose_joints(placement, joints));
+                joints[skin.as_ref().map_or(0, SkinBinding::joint_count)] = placement;
+            }
+            Kind::Soft { node, vertices } => {
+                // The simulation works in world space. It cannot be asked for more vertices than it has now.
+                let count =
+                    if node.get_mesh().map(|mesh| mesh.instance_id()) == self.mesh { *vertices } else { 0 };
+                let to_node = placement.inverse();
+                state.simulated.clear();
+                state.simulated.extend(
+                    (0..count)
+                        .map(|vertex| to_node.transform_point3(node.get_point_transform(vertex).to_core())),
+                );
+                joints[0] = placement;
+            }
+            Kind::MultiMesh { instances, .. } => {
+                joints.iter_mut().zip(instances).for_each(|(joint, instance)| *joint = placement * *instance);
+            }
+            Kind::Flat => joints[0] = self.facing_camera(placement),
+            Kind::Csg | Kind::Grid(_) => joints[0] = placement,
+        }
+    }
+
+    /// Where the shader puts a billboard.
+    fn facing_camera(&self, placement: Affine3A) -> Affine3A {
+        let mode = flats::billboard(&self.node.clone().cast::<GeometryInstance3D>());
+        let camera = self.node.get_viewport().and_then(|viewport| viewport.get_camera_3d());
+        let Some(camera) = camera.filter(|_| mode != BillboardMode::DISABLED) else { return placement };
+        let mut facing = camera.get_global_transform().to_core().matrix3;
+        if mode == BillboardMode::FIXED_Y {
+            let across = Vec3A::Y.cross(facing.z_axis).normalize_or(Vec3A::X);
+            facing = Mat3A::from_cols(across, Vec3A::Y, across.cross(Vec3A::Y));
+        }
+        let scale = [placement.x_axis, placement.y_axis, placement.z_axis].map(Vec3A::length);
+        Affine3A { matrix3: facing * Mat3A::from_diagonal(scale.into()), ..placement }
+    }
+}
+
+/// Changes when the game gives `node` another mesh, material or layer, which overwrites what is on the server.
+pub fn signature(node: &Gd<GeometryInstance3D>) -> u64 {
+    let mut hasher = FxHasher::default();
+    (node.get_base(), node.get_layer_mask()).hash(&mut hasher);
+    let mut materials = |first: Option<Gd<Material>>| {
+        Look::chain(first).for_each(|look| look.material.map(|pass| pass.instance_id()).hash(&mut hasher));
+        hasher.write_u8(0);
+    };
+    materials(node.get_material_override());
+    materials(node.get_material_overlay());
+    match node.clone().try_cast::<MeshInstance3D>().map_err(Gd::try_cast::<MultiMeshInstance3D>) {
+        Ok(mesh) => (0..mesh.get_surface_override_material_count())
+            .for_each(|surface| materials(mesh.get_active_material(surface))),
+        Err(Ok(many)) => {
+            let state = |all: Gd<MultiMesh>| {
+                (
+                    all.get_mesh().map(|mesh| mesh.instance_id()),
+                    all.get_instance_count(),
+                    all.get_visible_instance_count(),
+                )
+            };
+            many.get_multimesh().map(state).hash(&mut hasher);
+        }
+        Err(Err(other)) if flats::is_flat(&other) => {
+            flats::signature(&other).for_each(|word| word.hash(&mut hasher))
+        }
+        Err(Err(_)) => {}
+    }
+    hasher.finish()
+}

@@ -1,0 +1,314 @@
+//! Walks a target's nodes and gathers what they draw.
+
+use std::sync::Arc;
+
+use dissolve_core::albedo::Albedo;
+use dissolve_core::body::{PartPose, Piece, Pose, Rig};
+use dissolve_core::geometry::Geometry;
+use glam::{Affine3A, Mat4, Vec3, Vec4};
+use godot::classes::multi_mesh::TransformFormat;
+use godot::classes::{
+    BoneAttachment3D, CsgShape3D, GeometryInstance3D, GridMap, Material, Mesh, MeshInstance3D, MultiMesh,
+    MultiMeshInstance3D, Skeleton3D, SoftBody3D, VisualInstance3D,
+};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::{Detail, IGNORE_GROUP, frame_of};
+use crate::convert::ToCore;
+use crate::report;
+use crate::scene::grid_bake::GridBake;
+use crate::scene::skin::Skins;
+use crate::scene::{Assets, Kind, Look, Part, Slot, albedo, flats, part};
+
+const MAX_PARTS: usize = 20_000;
+const MAX_NODES: usize = 200_000;
+const MAX_DEPTH: usize = 512;
+/// A MultiMesh with more instances sheds dots from an even share of them.
+const MAX_INSTANCES: usize = 50_000;
+const AMBIENT_CLASSES: [&str; 5] = ["GPUParticles3D", "CPUParticles3D", "Light3D", "Decal", "FogVolume"];
+
+/// A node's place in the target.
+#[derive(Clone, Copy)]
+struct Placement {
+    /// To the target's frame, at rest.
+    rest: Affine3A,
+    hidden: bool,
+    depth: usize,
+}
+
+/// A surface's geometry, colour and passes.
+type Surface = (Arc<Geometry>, Albedo, Vec<Look>);
+
+pub(super) struct Collector<'a> {
+    root: &'a Gd<Node3D>,
+    detail: Detail,
+    wearing: Option<&'a Gd<Material>>,
+    assets: &'a Assets,
+    skins: Skins,
+    albedos: FxHashMap<Option<InstanceId>, Albedo>,
+    pub parts: Vec<Part>,
+    pub ambience: Vec<Gd<VisualInstance3D>>,
+    pub branches: Vec<(Gd<Node>, i32)>,
+    pub signatures: Vec<(Gd<GeometryInstance3D>, u64)>,
+    pub pieces: Vec<Piece>,
+    pub rest: Pose,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(
+        root: &'a Gd<Node3D>,
+        detail: Detail,
+        wearing: Option<&'a Gd<Material>>,
+        assets: &'a Assets,
+    ) -> Self {
+        let (skins, albedos, parts, ambience, branches, signatures, pieces, rest) = Default::default();
+        Self {
+            root,
+            detail,
+            wearing,
+            assets,
+            skins,
+            albedos,
+            parts,
+            ambience,
+            branches,
+            signatures,
+            pieces,
+            rest,
+        }
+    }
+
+    /// Lists the nodes before it reads any, so that a target past a limit is refused quickly.
+    pub fn walk(&mut self) -> Result<(), String> {
+        let to_frame = frame_of(self.root).unwrap_or_default().inverse();
+        let ignored = StringName::from(IGNORE_GROUP);
+        let mut drawn = Vec::new();
+        // The flag says whether the node's transform is relative to its parent's.
+        let mut queue = vec![(
+            self.root.clone().upcast::<Node>(),
+            Placement { rest: to_frame, hidden: false, depth: 0 },
+            false,
+        )];
+        while let Some((node, mut place, has_parent)) = queue.pop() {
+            let spatial = node.clone().try_cast::<Node3D>().ok();
+            if let Some(spatial) = &spatial {
+                place.rest = match has_parent && !spatial.is_set_as_top_level() {
+                    true => place.rest * rest_transform(spatial),
+                    false => to_frame * spatial.get_global_transform().to_core(),
+                };
+                // The root's own flag is left out, so that it can be shown after the effect has begun.
+                place.hidden = place.depth > 0 && ((has_parent && place.hidden) || !spatial.is_visible());
+                if spatial.is_class("VisualInstance3D") || spatial.is_class("GridMap") {
+                    drawn.push((spatial.clone(), place));
+                }
+            }
+            let children = node.get_children();
+            for child in children.iter_shared().collect::<Vec<_>>().into_iter().rev() {
+                // A viewport's contents are a picture, not a part.
+                if !child.is_in_group(&ignored) && !child.is_class("Viewport") {
+                    queue.push((child, Placement { depth: place.depth + 1, ..place }, spatial.is_some()));
+                }
+            }
+            self.branches.push((node, children.len() as i32));
+            let counts = [
+                (drawn.len(), MAX_PARTS, "parts"),
+                (self.branches.len(), MAX_NODES, "nodes"),
+                (place.depth, MAX_DEPTH, "levels"),
+            ];
+            if let Some((_, limit, what)) = counts.into_iter().find(|(count, limit, _)| count > limit) {
+                return Err(format!(
+                    "the target {} has more than {limit} {what}",
+                    report::node_name(self.root)
+                ));
+            }
+        }
+        drawn.into_iter().for_each(|(node, place)| self.add_node(node, place));
+        Ok(())
+    }
+
+    fn add_node(&mut self, node: Gd<Node3D>, place: Placement) {
+        let is_mesh = node.is_class("MeshInstance3D");
+        if !is_mesh && AMBIENT_CLASSES.iter().any(|class| node.is_class(*class)) {
+            return self.ambience.push(node.cast());
+        }
+        match node.try_cast::<GeometryInstance3D>().map_err(Gd::try_cast::<GridMap>) {
+            Ok(node) => {
+                self.add_geometry(&node, place);
+                // Taken afterwards, as reading a primitive or a CSG shape can build it.
+                self.signatures.push((node.clone(), part::signature(&node)));
+            }
+            Err(Ok(map)) => {
+                let bake = GridBake::of(map.clone());
+                for (mesh, instance) in bake.instances() {
+                    let surfaces = self.surfaces(&mesh, None, |surface| mesh.surface_get_material(surface));
+                    let slot = Slot { instance, owner: mesh.instance_id() };
+                    self.add_part(
+                        map.clone().upcast(),
+                        slot,
+                        Kind::Grid(bake.clone()),
+                        Some(&mesh),
+                        surfaces,
+                        place,
+                    );
+                }
+            }
+            Err(Err(_)) => {}
+        }
+    }
+
+    fn add_geometry(&mut self, node: &Gd<GeometryInstance3D>, place: Placement) -> Option<()> {
+        let own_materials = |mesh: &Gd<Mesh>, surface: i32| {
+            node.get_material_override().or_else(|| mesh.surface_get_material(surface))
+        };
+        let (kind, mesh, surfaces) = if let Ok(instance) = node.clone().try_cast::<MeshInstance3D>() {
+            let mesh = instance.get_mesh()?;
+            let surfaces = self.surfaces(&mesh, Some(node), |surface| instance.get_active_material(surface));
+            let first = &surfaces.first()?.0;
+            let kind = match instance.try_cast::<SoftBody3D>() {
+                Ok(node) => Kind::Soft { node, vertices: first.positions.len() as i32 },
+                Err(node) => Kind::Mesh {
+                    skin: self.skins.bind(&node),
+                    blend_shapes: first.blend_shapes.len() as i32,
+                    node,
+                },
+            };
+            (kind, Some(mesh), surfaces)
+        } else if let Ok(instance) = node.clone().try_cast::<MultiMeshInstance3D>() {
+            let multimesh = instance.get_multimesh()?;
+            let mesh = multimesh.get_mesh()?;
+            let surfaces = self.surfaces(&mesh, Some(node), |surface| own_materials(&mesh, surface));
+            let instances = instances_of(&multimesh).into_iter().map(|(transform, _)| transform).collect();
+            (Kind::MultiMesh { multimesh, instances }, Some(mesh), surfaces)
+        } else if let Ok(shape) = node.clone().try_cast::<CsgShape3D>() {
+            let mesh: Gd<Mesh> =
+                shape.get_meshes().get(1).filter(|_| shape.is_root_shape())?.try_to().ok()?;
+            let surfaces = self.surfaces(&mesh, Some(node), |surface| own_materials(&mesh, surface));
+            (Kind::Csg, Some(mesh), surfaces)
+        } else if flats::is_flat(node) {
+            let dress = |(geometry, albedo, own): (_, _, Look)| {
+                let replacement = self.wearing.cloned().or_else(|| node.get_material_override());
+                let own = replacement.is_none().then_some(own);
+                (
+                    geometry,
+                    albedo,
+                    own.into_iter()
+                        .chain(Look::chain(replacement))
+                        .chain(Look::chain(node.get_material_overlay()))
+                        .collect(),
+                )
+            };
+            (Kind::Flat, None, flats::surfaces(node).into_iter().map(dress).collect())
+        } else {
+            return None;
+        };
+        let slot = Slot { instance: node.get_instance(), owner: node.instance_id() };
+        self.add_part(node.clone().upcast(), slot, kind, mesh.as_ref(), surfaces, place);
+        Some(())
+    }
+
+    fn surfaces(
+        &mut self,
+        mesh: &Gd<Mesh>,
+        node: Option<&Gd<GeometryInstance3D>>,
+        material_of: impl Fn(i32) -> Option<Gd<Material>>,
+    ) -> Vec<Surface> {
+        let overlay = node.and_then(|node| node.get_material_overlay());
+        let surface = |(geometry, index): (&Arc<Geometry>, i32)| {
+            let material = self.wearing.cloned().or_else(|| material_of(index));
+            let albedo = (self.albedos.entry(material.as_ref().map(Gd::instance_id)))
+                .or_insert_with(|| albedo::read(material.as_ref(), self.detail, self.assets));
+            let default = material.is_none().then_some(Look { material: None, parameters: None });
+            let looks = default.into_iter().chain(Look::chain(material)).chain(Look::chain(overlay.clone()));
+            (Arc::clone(geometry), albedo.clone(), looks.collect())
+        };
+        self.assets.geometry(mesh).iter().zip(0..).map(surface).collect()
+    }
+
+    fn add_part(
+        &mut self,
+        node: Gd<Node3D>,
+        slot: Slot,
+        kind: Kind,
+        mesh: Option<&Gd<Mesh>>,
+        surfaces: Vec<Surface>,
+        place: Placement,
+    ) {
+        if surfaces.is_empty() || !place.rest.is_finite() {
+            return;
+        }
+        let (part, first_joint, first_piece) = (self.parts.len(), self.rest.joints.len(), self.pieces.len());
+        let mut tints = vec![Vec4::ONE];
+        match &kind {
+            Kind::Mesh { skin: Some(skin), .. } => skin.rest_joints(place.rest, &mut self.rest.joints),
+            Kind::MultiMesh { multimesh, instances } => {
+                self.rest.joints.extend(instances.iter().map(|&instance| place.rest * instance));
+                tints = instances_of(multimesh).into_iter().map(|(_, tint)| tint).collect();
+            }
+            _ => self.rest.joints.push(place.rest),
+        }
+        for (instance, tint) in tints.into_iter().enumerate() {
+            for (surface, (geometry, albedo, _)) in surfaces.iter().enumerate() {
+                let rig = match &kind {
+                    Kind::Mesh { skin: Some(skin), .. } if !geometry.influences.is_empty() => {
+                        Rig::Skinned(skin.joint_count())
+                    }
+                    Kind::Soft { .. } if surface == 0 => Rig::Deformed,
+                    _ if !geometry.blend_shapes.is_empty() && !matches!(kind, Kind::MultiMesh { .. }) => {
+                        Rig::Deformed
+                    }
+                    _ => Rig::Rigid,
+                };
+                let piece = Piece {
+                    geometry: Arc::clone(geometry),
+                    albedo: albedo.tinted_by_vertex(tint),
+                    part,
+                    first_joint: first_joint + instance,
+                    rig,
+                };
+                self.pieces.push(piece);
+            }
+        }
+        if let Kind::Mesh { skin: Some(_), .. } = kind {
+            // A surface without weights follows the node, whose joint comes after the skin's.
+            let own_joint = self.rest.joints.len();
+            self.rest.joints.push(place.rest);
+            let unskinned =
+                self.pieces[first_piece..].iter_mut().filter(|piece| !matches!(piece.rig, Rig::Skinned(_)));
+            unskinned.for_each(|piece| piece.first_joint = own_joint);
+        }
+        self.rest.parts.push(PartPose { hidden: place.hidden, ..PartPose::default() });
+        let (mesh, pieces) = (mesh.map(Gd::instance_id), first_piece..self.pieces.len());
+        let looks = surfaces.into_iter().map(|(_, _, looks)| looks).collect();
+        self.parts.push(Part { node, slot, kind, mesh, looks, rest: place.rest, pieces, first_joint });
+    }
+}
+
+/// A node's own transform, or that of the resting bone which it is attached to.
+fn rest_transform(node: &Gd<Node3D>) -> Affine3A {
+    let bone_rest = || {
+        let bone = node.clone().try_cast::<BoneAttachment3D>().ok()?.get_bone_idx();
+        let skeleton = node.get_parent()?.try_cast::<Skeleton3D>().ok()?;
+        (0..skeleton.get_bone_count()).contains(&bone).then(|| skeleton.get_bone_global_rest(bone))
+    };
+    bone_rest().unwrap_or_else(|| node.get_transform()).to_core()
+}
+
+/// The transform and colour of the visible instances.
+fn instances_of(multimesh: &Gd<MultiMesh>) -> Vec<(Affine3A, Vec4)> {
+    let (buffer, total) = (multimesh.get_buffer(), multimesh.get_instance_count() as usize);
+    if buffer.is_empty() || total == 0 {
+        return Vec::new();
+    }
+    let visible = usize::try_from(multimesh.get_visible_instance_count()).unwrap_or(total);
+    let rows = if multimesh.get_transform_format() == TransformFormat::TRANSFORM_3D { 3 } else { 2 };
+    let has_colors = multimesh.is_using_colors();
+    let instance = |floats: &[f32]| {
+        let row = |index: usize| Vec4::from_slice(&floats[4 * index..]);
+        let third = if rows == 3 { row(2) } else { Vec3::Z.extend(0.0) };
+        let transform = Affine3A::from_mat4(Mat4::from_cols(row(0), row(1), third, Vec4::W).transpose());
+        (transform, if has_colors { row(rows) } else { Vec4::ONE })
+    };
+    let instances = buffer.as_slice().chunks_exact(buffer.len() / total).take(visible);
+    instances.step_by(visible.div_ceil(MAX_INSTANCES).max(1)).map(instance).collect()
+}

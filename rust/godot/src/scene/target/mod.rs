@@ -1,0 +1,115 @@
+//! A Node3D and all that is drawn beneath it.
+
+mod collector;
+
+use std::sync::Arc;
+
+use dissolve_core::body::{Body, Pose, Posed};
+use glam::{Affine3A, Mat3A, Vec3A};
+use godot::classes::{GeometryInstance3D, Material, VisualInstance3D};
+use godot::prelude::*;
+
+use self::collector::Collector;
+use super::{Assets, Part, part};
+use crate::convert::ToCore;
+
+/// Nodes in this group are left alone, with their children.
+pub const IGNORE_GROUP: &str = "dissolve_ignore";
+
+/// How much of each material is read.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// Only what decides where it draws.
+    Coverage,
+    /// Its colours too, for dots.
+    Colors,
+}
+
+pub struct Target {
+    pub root: Gd<Node3D>,
+    pub parts: Vec<Part>,
+    /// Its lights, decals and particles.
+    pub ambience: Vec<Gd<VisualInstance3D>>,
+    pub posed: Posed,
+    /// Every node in it with its number of children, and every drawn one with its signature.
+    branches: Vec<(Gd<Node>, i32)>,
+    signatures: Vec<(Gd<GeometryInstance3D>, u64)>,
+    /// The pose before the present one, kept for its buffers.
+    spare: Pose,
+}
+
+impl Target {
+    /// Reads `root`, which is in the tree, as if `wearing` were its only material. Fails past a limit.
+    pub fn read(
+        root: &Gd<Node3D>,
+        detail: Detail,
+        wearing: Option<&Gd<Material>>,
+        assets: &Assets,
+    ) -> Result<Self, String> {
+        let mut found = Collector::new(root, detail, wearing, assets);
+        found.walk()?;
+        let Collector { parts, ambience, branches, signatures, pieces, rest, .. } = found;
+        let (spare, pose) = (rest.clone(), rest.clone());
+        let posed = Posed::new(Arc::new(Body { pieces, rest }), pose);
+        let mut target = Self { root: root.clone(), parts, ambience, posed, branches, signatures, spare };
+        target.read_pose();
+        Ok(target)
+    }
+
+    pub fn is_present(&self) -> bool {
+        self.root.is_instance_valid() && self.root.is_inside_tree()
+    }
+
+    /// Whether it has any node that draws, even one whose mesh is not built yet.
+    pub fn can_draw(&self) -> bool {
+        let is_unbuilt = |node: &Gd<GeometryInstance3D>| {
+            ["CSGShape3D", "Label3D"].iter().any(|class| node.is_class(*class))
+        };
+        !self.parts.is_empty()
+            || !self.ambience.is_empty()
+            || self.signatures.iter().any(|(node, _)| is_unbuilt(node))
+    }
+
+    /// Whether the game has changed its nodes, meshes or materials since it was read.
+    pub fn is_stale(&self, assets: &Assets) -> bool {
+        self.branches
+            .iter()
+            .any(|(node, children)| !node.is_instance_valid() || node.get_child_count() != *children)
+            || self.signatures.iter().any(|(node, signature)| part::signature(node) != *signature)
+            || self.parts.iter().any(|part| part.mesh.is_some_and(|mesh| !assets.holds_mesh(mesh)))
+    }
+
+    /// Says whether anything has moved.
+    pub fn read_pose(&mut self) -> bool {
+        if !self.is_present() {
+            return false;
+        }
+        let present = self.posed.pose();
+        self.spare.joints.clone_from(&present.joints);
+        self.spare.frame = frame_of(&self.root).unwrap_or(present.frame);
+        for (index, part) in self.parts.iter().enumerate() {
+            part.read_pose(index, &mut self.spare);
+        }
+        self.posed.swap_pose(&mut self.spare)
+    }
+
+    /// Every layer that any of its parts is on.
+    pub fn layers(&self) -> u32 {
+        let layers = self
+            .signatures
+            .iter()
+            .filter(|(node, _)| node.is_instance_valid())
+            .map(|(node, _)| node.get_layer_mask());
+        layers.reduce(|all, layers| all | layers).unwrap_or(1)
+    }
+}
+
+/// A node's position and rotation, without scale or mirroring. `None` if it is not finite.
+fn frame_of(node: &Gd<Node3D>) -> Option<Affine3A> {
+    let placement = node.get_global_transform().to_core();
+    let up = placement.y_axis.normalize_or(Vec3A::Y);
+    let right = up.cross(placement.z_axis).normalize_or(up.any_orthonormal_vector());
+    placement
+        .is_finite()
+        .then(|| Affine3A { matrix3: Mat3A::from_cols(right, up, right.cross(up)), ..placement })
+}

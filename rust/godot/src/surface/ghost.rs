@@ -1,0 +1,39 @@
+//! A server instance with no node: no script, physics or sound, and nothing to save.
+
+use godot::classes::RenderingServer;
+use godot::prelude::*;
+
+use crate::scene::Slot;
+
+pub struct Ghost {
+    pub slot: Slot,
+    /// Lives exactly as long as the instance, which is what a slot needs of an owner.
+    _owner: Gd<RefCounted>,
+}
+
+impl Ghost {
+    /// It is hidden until [`Self::place`] is called.
+    pub fn new(base: Rid, scenario: Rid, layers: u32) -> Self {
+        let (mut server, owner) = (RenderingServer::singleton(), RefCounted::new_gd());
+        let instance = server.instance_create2(base, scenario);
+        server.instance_set_layer_mask(instance, layers);
+        server.instance_set_visible(instance, false);
+        Self { slot: Slot { instance, owner: owner.instance_id() }, _owner: owner }
+    }
+
+    /// Shows it at `transform`, or hides it.
+    pub fn place(&self, transform: Option<Transform3D>) {
+        let (mut server, transform) =
+            (RenderingServer::singleton(), transform.filter(Transform3D::is_finite));
+        server.instance_set_visible(self.slot.instance, transform.is_some());
+        if let Some(transform) = transform {
+            server.instance_set_transform(self.slot.instance, transform);
+        }
+    }
+}
+
+impl Drop for Ghost {
+    fn drop(&mut self) {
+        RenderingServer::singleton().free_rid(self.slot.instance);
+    }
+}

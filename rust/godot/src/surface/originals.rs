@@ -1,0 +1,181 @@
+//! Follows the users' materials that are being cut: their shaders, and the values that the game gives them.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::hash::{Hash, Hasher};
+use std::rc::{Rc, Weak};
+
+use godot::classes::base_material_3d::{Feature, Flags, TextureParam};
+use godot::classes::{BaseMaterial3D, Material, RenderingServer, ShaderMaterial};
+use godot::prelude::*;
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::probe;
+use super::programs::{Program, Programs};
+use crate::report;
+use crate::scene::Look;
+use crate::services::Library;
+
+/// One material, shared by all the surfaces that it draws.
+pub struct Original {
+    pub look: Look,
+    state: RefCell<State>,
+}
+
+#[derive(Default)]
+pub struct State {
+    /// `None` until the probe has answered.
+    pub program: Option<Rc<Program>>,
+    /// For each of the program's parameters: its value, and the version in which that last changed.
+    pub values: Vec<(Variant, u32)>,
+    pub version: u32,
+    fingerprint: u64,
+    polled: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Originals {
+    pub programs: Programs,
+    live: RefCell<FxHashMap<(Option<InstanceId>, Option<Rid>), Weak<Original>>>,
+    unasked: RefCell<Vec<Weak<Original>>>,
+    frame: Cell<u64>,
+    has_warned: Cell<bool>,
+}
+
+impl Originals {
+    pub fn of(&self, look: &Look) -> Rc<Original> {
+        let mut live = self.live.borrow_mut();
+        let known = live.entry((look.material.as_ref().map(Gd::instance_id), look.parameters)).or_default();
+        let original = known
+            .upgrade()
+            .unwrap_or_else(|| Rc::new(Original { look: look.clone(), state: RefCell::default() }));
+        if known.strong_count() == 0 || original.state.borrow().program.is_none() {
+            self.find_program(&original);
+        }
+        *known = Rc::downgrade(&original);
+        original
+    }
+
+    /// Lets [`Self::poll`] look at each material once more.
+    pub fn begin_frame(&self) {
+        self.frame.update(|frame| frame + 1);
+    }
+
+    /// Materials have no signal for a changed value, so they are compared once a frame.
+    pub fn poll<'a>(&self, original: &'a Rc<Original>) -> Ref<'a, State> {
+        if original.state.borrow().polled != Some(self.frame.get()) {
+            if original.state.borrow().fingerprint != fingerprint(original.look.material.as_ref()) {
+                self.find_program(original);
+            }
+            let mut state = original.state.borrow_mut();
+            state.polled = Some(self.frame.get());
+            state.read_values(&original.look);
+        }
+        original.state.borrow()
+    }
+
+    fn find_program(&self, original: &Rc<Original>) {
+        let material = original.look.material.as_ref();
+        original.state.borrow_mut().fingerprint = fingerprint(material);
+        if material.is_some_and(|material| material.is_class("BaseMaterial3D")) {
+            let mut unasked = self.unasked.borrow_mut();
+            if !unasked.iter().any(|known| known.as_ptr() == Rc::as_ptr(original)) {
+                unasked.push(Rc::downgrade(original));
+            }
+            return;
+        }
+        let shader =
+            material.and_then(|material| material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader());
+        let program = shader.and_then(|shader| self.programs.of(shader.get_rid(), Some(&shader)));
+        original.set_program(program.unwrap_or_else(|| self.programs.default_material()));
+    }
+
+    /// Sends the probe for the standard materials that wait for their code. `host` is in the tree.
+    pub fn ask(library: &Rc<Library>, host: &Gd<Node>) {
+        let waiting: Vec<Rc<Original>> =
+            library.originals.unasked.take().iter().filter_map(Weak::upgrade).collect();
+        if waiting.is_empty() {
+            return;
+        }
+        let materials: Vec<_> =
+            waiting.iter().filter_map(|original| original.look.material.clone()).collect();
+        let library = Rc::clone(library);
+        probe::ask(host, &materials, move |shaders| {
+            let originals = &library.originals;
+            for (index, original) in waiting.iter().enumerate() {
+                let program =
+                    shaders.as_ref().and_then(|shaders| originals.programs.of(shaders[index], None));
+                if program.is_none() && !originals.has_warned.replace(true) {
+                    report::warning(
+                        "this engine does not give out the code of standard materials, so they are cut with a plain shader.",
+                    );
+                }
+                original.set_program(program.unwrap_or_else(|| originals.programs.fallback()));
+            }
+        });
+    }
+
+    pub fn sweep(&self) {
+        self.live.borrow_mut().retain(|_, original| original.strong_count() > 0);
+    }
+}
+
+impl Original {
+    fn set_program(&self, program: Rc<Program>) {
+        let mut state = self.state.borrow_mut();
+        state.values = vec![(Variant::nil(), 0); program.parameters.len()];
+        (state.program, state.polled) = (Some(program), None);
+    }
+}
+
+impl State {
+    fn read_values(&mut self, look: &Look) {
+        let (Some(program), Some(material)) = (&self.program, &look.material) else { return };
+        let (server, holder) =
+            (RenderingServer::singleton(), look.parameters.unwrap_or_else(|| material.get_rid()));
+        let shaded = material.clone().try_cast::<ShaderMaterial>().ok();
+        let shader = shaded.as_ref().and_then(|material| material.get_shader());
+        let next_version = self.version + 1;
+        for (name, (known, version)) in program.parameters.iter().zip(&mut self.values) {
+            let mut value = match &shaded {
+                Some(material) => material.get_shader_parameter(name),
+                None => server.material_get_param(holder, name),
+            };
+            // Default textures belong to the Shader resource, not to its code.
+            if let Some(shader) = shader.as_ref().filter(|_| value.is_nil()) {
+                value =
+                    shader.get_default_texture_parameter(name).map_or(value, |texture| texture.to_variant());
+            }
+            if value != *known {
+                (*known, *version, self.version) = (value, next_version, next_version);
+            }
+        }
+    }
+}
+
+/// Changes when the game switches something on that takes another shader, as a hit flash may.
+fn fingerprint(material: Option<&Gd<Material>>) -> u64 {
+    let mut hasher = FxHasher::default();
+    match material.cloned().map(Gd::try_cast::<BaseMaterial3D>) {
+        Some(Ok(standard)) => {
+            (0..Feature::MAX.ord())
+                .for_each(|feature| standard.get_feature(Feature::from_ord(feature)).hash(&mut hasher));
+            (0..Flags::MAX.ord()).for_each(|flag| standard.get_flag(Flags::from_ord(flag)).hash(&mut hasher));
+            (standard.get_transparency(), standard.get_shading_mode(), standard.get_blend_mode())
+                .hash(&mut hasher);
+            (standard.get_cull_mode(), standard.get_billboard_mode(), standard.get_depth_draw_mode())
+                .hash(&mut hasher);
+            (standard.get_texture_filter(), standard.get_emission_operator(), standard.is_grow_enabled())
+                .hash(&mut hasher);
+            (standard.get_diffuse_mode(), standard.get_specular_mode(), standard.get_distance_fade())
+                .hash(&mut hasher);
+            (standard.is_proximity_fade_enabled(), standard.get_texture(TextureParam::ALBEDO).is_some())
+                .hash(&mut hasher);
+        }
+        Some(Err(other)) => {
+            let shader = other.try_cast::<ShaderMaterial>().ok().and_then(|material| material.get_shader());
+            shader.map(|shader| shader.instance_id()).hash(&mut hasher);
+        }
+        None => {}
+    }
+    hasher.finish()
+}

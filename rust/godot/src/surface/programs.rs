@@ -1,0 +1,135 @@
+//! Shaders with the cut spliced in, cached by the code that they were made from.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use dissolve_core::shader::{self, DEFAULT_MATERIAL, FALLBACK_MATERIAL, Features};
+use godot::classes::{RenderingServer, Shader};
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::uniforms::Uniform;
+
+/// Beyond this many, programs that no effect uses are dropped.
+const KEPT_PROGRAMS: usize = 512;
+
+/// One variant of a program, ready for a material.
+pub struct CutShader {
+    pub shader: Gd<Shader>,
+    names: Vec<StringName>,
+}
+
+impl CutShader {
+    pub fn name(&self, uniform: Uniform) -> &StringName {
+        &self.names[uniform as usize]
+    }
+}
+
+/// A user's shader, and the variants made of it so far.
+pub struct Program {
+    code: String,
+    /// The source and path of a shader that includes the cut by hand.
+    own_source: Option<(String, GString)>,
+    /// The user's uniforms.
+    pub parameters: Vec<StringName>,
+    variants: RefCell<FxHashMap<Features, Option<Rc<CutShader>>>>,
+}
+
+impl Program {
+    /// `None` if it cannot take the cut. `complain` hears why, the first time only.
+    pub fn variant(&self, features: Features, complain: impl FnOnce(&str)) -> Option<Rc<CutShader>> {
+        let mut variants = self.variants.borrow_mut();
+        let has_complained = variants.values().any(Option::is_none);
+        let build = || {
+            self.build(features)
+                .inspect_err(|reason| {
+                    if !has_complained {
+                        complain(reason)
+                    }
+                })
+                .ok()
+        };
+        variants.entry(features).or_insert_with(build).clone()
+    }
+
+    fn build(&self, features: Features) -> Result<Rc<CutShader>, String> {
+        let mut shader = Shader::new_gd();
+        let spliced = match &self.own_source {
+            Some((source, path)) => {
+                // Relative includes are found from the shader's path.
+                shader.set_path_cache(&format!("{path}.dissolve"));
+                shader::configure(source, &self.code, features)
+            }
+            None => shader::splice(&self.code, features),
+        };
+        let spliced = spliced.map_err(|error| error.to_string())?;
+        shader.set_code(&spliced.code);
+        // A shader that fails to compile lists no uniforms, and the cut has some.
+        if shader.get_shader_uniform_list().is_empty() {
+            return Err("it does not compile with the cut in it".into());
+        }
+        let names = Uniform::NAMES.iter().map(|name| StringName::from(&format!("{}{name}", spliced.prefix)));
+        Ok(Rc::new(CutShader { shader, names: names.collect() }))
+    }
+}
+
+#[derive(Default)]
+pub struct Programs {
+    by_code: RefCell<FxHashMap<String, Rc<Program>>>,
+    default: OnceCell<Rc<Program>>,
+    fallback: OnceCell<Rc<Program>>,
+}
+
+impl Programs {
+    /// The program of a shader on the server; `None` if the server has no code for it.
+    pub fn of(&self, rid: Rid, resource: Option<&Gd<Shader>>) -> Option<Rc<Program>> {
+        let server = RenderingServer::singleton();
+        let code = server.shader_get_code(rid).to_string();
+        let mut known = self.by_code.borrow_mut();
+        if code.is_empty() || known.contains_key(&code) {
+            return known.get(&code).cloned();
+        }
+        if known.len() >= KEPT_PROGRAMS {
+            known.retain(|_, program| Rc::strong_count(program) > 1);
+        }
+        let own_source = resource
+            .filter(|_| shader::includes_cut(&code))
+            .map(|own| (own.get_code().to_string(), own.get_path()));
+        let is_ours = |name: &str| {
+            own_source.is_some()
+                && name.strip_prefix("dissolve_").is_some_and(|name| Uniform::NAMES.contains(&name))
+        };
+        let parameters = (server.get_shader_parameter_list(rid).iter_shared())
+            .filter(|entry| entry.get("type").is_some_and(|kind| kind.booleanize()))
+            .filter_map(|entry| Some(entry.get("name")?.to_string()))
+            .filter(|name| !is_ours(name))
+            .map(|name| StringName::from(&name))
+            .collect();
+        let program =
+            Rc::new(Program { code: code.clone(), own_source, parameters, variants: RefCell::default() });
+        known.insert(code, Rc::clone(&program));
+        Some(program)
+    }
+
+    /// For surfaces with no material.
+    pub fn default_material(&self) -> Rc<Program> {
+        Rc::clone(self.default.get_or_init(|| self.built_in(DEFAULT_MATERIAL)))
+    }
+
+    /// For materials whose own shader cannot be had or cannot take the cut.
+    pub fn fallback(&self) -> Rc<Program> {
+        Rc::clone(self.fallback.get_or_init(|| self.built_in(FALLBACK_MATERIAL)))
+    }
+
+    fn built_in(&self, code: &str) -> Rc<Program> {
+        let declared =
+            code.lines().filter_map(|line| line.strip_prefix("uniform ")?.split([' ', ';']).nth(1));
+        let parameters = declared.map(StringName::from).collect();
+        Rc::new(Program { code: code.into(), own_source: None, parameters, variants: RefCell::default() })
+    }
+
+    /// The number of shaders made so far.
+    pub fn variant_count(&self) -> usize {
+        self.by_code.borrow().values().map(|program| program.variants.borrow().len()).sum()
+    }
+}
