@@ -1,0 +1,54 @@
+extends Node3D
+## A floor, lights and an environment with glow.
+
+const BACKDROP := Color(0.075, 0.085, 0.115)
+
+var environment := Environment.new()
+
+
+func _init() -> void:
+	environment.background_mode = Environment.BG_COLOR
+	environment.background_color = BACKDROP
+	environment.ambient_light_source = Environment.AMBIENT_SOURCE_COLOR
+	environment.ambient_light_color = Color(0.6, 0.68, 0.85)
+	environment.ambient_light_energy = 0.45
+	environment.tonemap_mode = Environment.TONE_MAPPER_FILMIC
+	environment.tonemap_white = 4.0
+	environment.glow_enabled = true
+	environment.glow_blend_mode = Environment.GLOW_BLEND_MODE_SCREEN
+	environment.glow_intensity = 0.6
+	environment.fog_enabled = true
+	environment.fog_mode = Environment.FOG_MODE_DEPTH
+	environment.fog_light_color = BACKDROP
+	environment.fog_density = 1.0
+	environment.fog_depth_begin = 9.0
+	environment.fog_depth_end = 30.0
+	var world := WorldEnvironment.new()
+	world.environment = environment
+	add_child(world)
+
+	var key := _light(Vector3(-48, 38, 0), Color(1.0, 0.95, 0.88), 1.1)
+	key.shadow_enabled = true
+	key.directional_shadow_mode = DirectionalLight3D.SHADOW_ORTHOGONAL
+	key.directional_shadow_max_distance = 18.0
+	_light(Vector3(-20, -140, 0), Color(0.55, 0.7, 1.0), 0.5)
+
+	var paint := StandardMaterial3D.new()
+	paint.albedo_color = Color(0.17, 0.18, 0.21)
+	paint.metallic_specular = 0.0
+	var plane := PlaneMesh.new()
+	plane.size = Vector2(120, 120)
+	plane.material = paint
+	var ground := MeshInstance3D.new()
+	ground.mesh = plane
+	ground.add_to_group(&"dissolve_ignore")
+	add_child(ground)
+
+
+func _light(angles: Vector3, color: Color, energy: float) -> DirectionalLight3D:
+	var light := DirectionalLight3D.new()
+	light.rotation_degrees = angles
+	light.light_color = color
+	light.light_energy = energy
+	add_child(light)
+	return light

@@ -1,0 +1,57 @@
+//! Reads Godot's log for what its exit code does not tell.
+//!
+//! A test announces an error or warning with a line `EXPECT: some of its text`. Each announcement must be met by
+//! exactly one message before the next test begins.
+
+const MESSAGES: [&str; 5] = ["ERROR:", "WARNING:", "SCRIPT ERROR:", "SHADER ERROR:", "FAILED:"];
+/// What the engine says of a machine with no GPU, sound or input method, whatever runs on it.
+const ABOUT_THE_MACHINE: [&str; 3] =
+    ["Could not set V-Sync mode", "XOpenIM failed", "XCreateIC couldn't create wd.xic"];
+
+/// Unexpected errors, warnings and leaks, failed checks, and expected messages that never came.
+pub fn faults(log: &str) -> Vec<String> {
+    let (mut faults, mut expected, mut test) = (Vec::new(), Vec::<&str>::new(), "start-up");
+    for line in log.lines().map(str::trim).chain(["TEST: end"]) {
+        if let Some(next) = line.strip_prefix("TEST: ") {
+            faults.extend(expected.drain(..).map(|text| format!("{test}: no message said \"{text}\"")));
+            test = next;
+        } else if let Some(text) = line.strip_prefix("EXPECT: ") {
+            expected.push(text);
+        } else if MESSAGES.iter().any(|kind| line.starts_with(kind))
+            || line.contains("leaked")
+            || line.contains("panicked")
+        {
+            match expected.iter().position(|text| line.contains(text) && !line.starts_with("FAILED:")) {
+                Some(index) => _ = expected.remove(index),
+                None if ABOUT_THE_MACHINE.iter().any(|text| line.contains(text)) => {}
+                None => faults.push(format!("{test}: {line}")),
+            }
+        }
+    }
+    faults
+}
+
+#[cfg(test)]
+mod tests {
+    use super::faults;
+
+    #[test]
+    fn an_announced_message_passes_once() {
+        assert!(faults("TEST: a\nEXPECT: is null\nERROR: the target is null\n   at: somewhere").is_empty());
+        assert_eq!(faults("TEST: a\nEXPECT: null\nERROR: null\nERROR: null"), ["a: ERROR: null"]);
+    }
+
+    #[test]
+    fn an_announcement_does_not_outlast_its_test() {
+        assert_eq!(
+            faults("TEST: a\nEXPECT: null\nTEST: b\nERROR: null"),
+            ["a: no message said \"null\"", "b: ERROR: null"]
+        );
+    }
+
+    #[test]
+    fn leaks_script_errors_and_failed_checks_are_faults() {
+        let log = "SCRIPT ERROR: x\nWARNING: ObjectDB instances leaked at exit\n2 RID allocations were leaked\nFAILED: y";
+        assert_eq!(faults(log).len(), 4);
+    }
+}

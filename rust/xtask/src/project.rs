@@ -1,0 +1,44 @@
+//! Puts together Godot projects that hold the addon.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::files;
+
+/// Copies the built addon into `project`.
+pub fn install_addon(project: &Path) -> Result<()> {
+    files::remove(&project.join("addons/dissolve"))?;
+    files::copy_folder(&files::addon(), &project.join("addons/dissolve"))?;
+    list_extension(project)
+}
+
+/// A game loads only the extensions on this list, and a first headless import that finds a new one aborts on exit.
+pub fn list_extension(project: &Path) -> Result<()> {
+    files::write(&project.join(".godot/extension_list.cfg"), "res://addons/dissolve/dissolve.gdextension\n")
+}
+
+/// A fresh copy of the gallery with the tests in it, which starts in `main_scene`.
+pub fn stage(name: &str, main_scene: &str) -> Result<PathBuf> {
+    let project = files::scratch("projects").join(name);
+    files::remove(&project)?;
+    files::copy_folder(&files::root().join("godot_project"), &project)?;
+    files::copy_folder(&files::root().join("tests"), &project.join("tests"))?;
+    install_addon(&project)?;
+    override_settings(&project, &format!("[application]\nrun/main_scene=\"{main_scene}\"\n"))?;
+    Ok(project)
+}
+
+pub fn override_settings(project: &Path, settings: &str) -> Result<()> {
+    files::write(&project.join("override.cfg"), settings)
+}
+
+/// The folder of glTF files that the further tests, benchmarks and pictures use, as an argument for a script.
+pub fn models_argument() -> Result<Option<String>> {
+    let Some(folder) = std::env::var_os("DISSOLVE_MODELS").filter(|folder| !folder.is_empty()) else {
+        return Ok(None);
+    };
+    let folder = std::path::absolute(folder)?;
+    anyhow::ensure!(folder.is_dir(), "DISSOLVE_MODELS names {}, which is not a folder", folder.display());
+    Ok(Some(format!("--models={}", folder.display())))
+}

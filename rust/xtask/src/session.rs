@@ -1,0 +1,139 @@
+//! Runs Godot: on the user's display, or else on a virtual one.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::engine::{Engine, install_packages};
+use crate::{files, library, log_audit};
+
+const TIME_LIMIT: Duration = Duration::from_secs(45 * 60);
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[value(rename_all = "snake_case")]
+pub enum Renderer {
+    ForwardPlus,
+    Mobile,
+    Compatibility,
+    Headless,
+}
+
+impl Renderer {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ForwardPlus => "forward_plus",
+            Self::Mobile => "mobile",
+            Self::Compatibility => "gl_compatibility",
+            Self::Headless => "headless",
+        }
+    }
+}
+
+/// A process that is ended on drop.
+struct Guarded(Child);
+
+impl Drop for Guarded {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+/// An engine and a display for it, with the library built.
+pub struct Session {
+    pub engine: Engine,
+    virtual_display: Option<(String, Guarded)>,
+}
+
+impl Session {
+    pub fn open() -> Result<Self> {
+        library::build(None)?;
+        let has_display = !cfg!(target_os = "linux")
+            || ["DISPLAY", "WAYLAND_DISPLAY"]
+                .iter()
+                .any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
+        Ok(Self { engine: Engine::find()?, virtual_display: (!has_display).then(start_xvfb).transpose()? })
+    }
+
+    pub fn has_real_display(&self) -> bool {
+        self.virtual_display.is_none()
+    }
+
+    /// The editor's program on `project`. It runs the game unless told otherwise.
+    pub fn godot(&self, project: &Path, renderer: Renderer) -> Command {
+        let mut command = self.program(&self.engine.editor, renderer);
+        command.arg("--path").arg(project);
+        command
+    }
+
+    /// The release template on `project`, if there is one. It must lie beside the project, as it takes no `--path`.
+    pub fn release(&self, project: &Path, renderer: Renderer) -> Result<Option<Command>> {
+        let Some(template) = &self.engine.template else { return Ok(None) };
+        let game = project.join(format!("game{}", env::consts::EXE_SUFFIX));
+        files::copy(template, &game)?;
+        let mut command = self.program(&game, renderer);
+        command.current_dir(project);
+        Ok(Some(command))
+    }
+
+    pub fn program(&self, program: &Path, renderer: Renderer) -> Command {
+        let mut command = Command::new(program);
+        command.envs(self.engine.environment.iter().cloned()).args(["--audio-driver", "Dummy"]);
+        if let Some((display, _)) = &self.virtual_display {
+            command.env("DISPLAY", display);
+        }
+        match renderer {
+            Renderer::Headless => command.arg("--headless"),
+            drawing => command.args(["--rendering-method", drawing.name()]),
+        };
+        command
+    }
+}
+
+fn start_xvfb() -> Result<(String, Guarded)> {
+    install_packages(&[("Xvfb", "xvfb")])?;
+    let arguments = ["-displayfd", "1", "-screen", "0", "1920x1200x24", "-nolisten", "tcp", "-noreset"];
+    let mut server =
+        Guarded(Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
+    let number = BufReader::new(server.0.stdout.take().context("Xvfb has no output")?)
+        .lines()
+        .next()
+        .context("Xvfb did not start")??;
+    Ok((format!(":{number}"), server))
+}
+
+pub fn log_path(name: &str) -> PathBuf {
+    files::scratch("logs").join(name).with_added_extension("log")
+}
+
+/// Runs `command` with its output in a log, which it gives. A failure, or anything unexpected in the log, is an error.
+pub fn run_audited(command: &mut Command, name: &str) -> Result<String> {
+    let path = log_path(name);
+    files::write(&path, "")?;
+    let file = File::options().append(true).open(&path)?;
+    // The editor's settings stay out of the user's own.
+    let home = files::scratch("godot-home").join(name);
+    command.env("XDG_CONFIG_HOME", &home).stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
+    let (mut process, started) = (Guarded(command.spawn().context("starting Godot")?), Instant::now());
+    let status = loop {
+        match process.0.try_wait()? {
+            Some(status) => break status,
+            None => ensure!(started.elapsed() < TIME_LIMIT, "{name} is stuck; see {}", path.display()),
+        }
+        thread::sleep(Duration::from_millis(50));
+    };
+    let log = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
+    let faults = log_audit::faults(&log);
+    let shown = faults.iter().take(40).cloned().collect::<Vec<_>>().join("\n");
+    ensure!(
+        status.success() && faults.is_empty(),
+        "{name} failed ({status}); see {}\n{shown}",
+        path.display()
+    );
+    Ok(log)
+}
