@@ -27,7 +27,6 @@ func _init() -> void:
 	_build_trunk()
 	for side: float in [-1.0, 1.0]:
 		_build_limbs(side)
-	skeleton.reset_bone_poses()
 
 	_tool.generate_normals()
 	_tool.set_material(_material())
@@ -81,6 +80,7 @@ func _bone(title: String, parent: int, joint: Vector3, lean: float, swing: float
 	skeleton.set_bone_parent(bone, parent)
 	var origin := skeleton.get_bone_global_rest(parent).origin if parent >= 0 else Vector3.ZERO
 	skeleton.set_bone_rest(bone, Transform3D(Basis(), joint - origin))
+	skeleton.reset_bone_pose(bone)
 	var track := _run.add_track(Animation.TYPE_ROTATION_3D)
 	_run.track_set_path(track, "Skeleton:" + title)
 	for key in 16:

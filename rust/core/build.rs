@@ -60,6 +60,6 @@ fn bake(name: &str, value_at: impl Fn([f64; 3]) -> f64) {
 fn main() {
     println!("cargo::rerun-if-changed=src/noise_layout.rs");
     let (coarse, fine) = (perlin(1, CELLS), perlin(2, 2 * CELLS));
-    bake("clouds.f16", |at| 0.5 + 0.45 * coarse(at) + 0.18 * fine(at));
+    bake("clouds.f16", |at| 0.5 + 0.45 * coarse(at) + 0.14 * fine(at));
     bake("cells.f16", cells());
 }

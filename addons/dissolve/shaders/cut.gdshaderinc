@@ -50,7 +50,7 @@ uniform vec3 dissolve_interior;
 #endif
 
 float dissolve_grain(vec3 _at) {
-	return textureLod(dissolve_noise, _at, 0.0).r + 0.2 * textureLod(dissolve_noise, _at.zxy * 3.71, 0.0).r - 0.6;
+	return textureLod(dissolve_noise, _at, 0.0).r + 0.14 * textureLod(dissolve_noise, _at.zxy * 3.71, 0.0).r - 0.57;
 }
 
 // The surface is gone where this is below the threshold.
@@ -105,5 +105,5 @@ void dissolve_burn(float _heat, float _strength, inout vec3 _albedo, inout vec3 
 	vec3 _color = dissolve_edge.rgb;
 	_albedo = mix(_albedo, _color * _heat, smoothstep(0.0, 0.4, _heat) * _strength);
 #endif
-	_emission += _color * (dissolve_edge.a * _heat * _heat * _heat * _strength);
+	_emission += _color * (dissolve_edge.a * _heat * _heat * _strength);
 }

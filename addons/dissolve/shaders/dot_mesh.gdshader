@@ -12,7 +12,7 @@ vec3 turned(vec3 vector, vec3 axis, float angle) {
 }
 
 void vertex() {
-	Dot speck = unpack_dot(MODEL_MATRIX, OUTPUT_IS_SRGB);
+	Dot speck = unpack_dot(MODEL_MATRIX, 16.0, OUTPUT_IS_SRGB);
 	vec3 axis = normalize(fract(vec3(17.3, 131.7, 997.1) * speck.seed) - 0.4999);
 	// The corner is added in view space, where it keeps its precision far from the origin.
 	vec3 centre = mat3(VIEW_MATRIX) * (speck.position - INV_VIEW_MATRIX[3].xyz);

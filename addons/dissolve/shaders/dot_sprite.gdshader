@@ -5,7 +5,7 @@ render_mode skip_vertex_transform, cull_disabled, depth_draw_never, specular_dis
 #include "dot.gdshaderinc"
 
 void vertex() {
-	Dot speck = unpack_dot(MODEL_MATRIX, OUTPUT_IS_SRGB);
+	Dot speck = unpack_dot(MODEL_MATRIX, 2.0, OUTPUT_IS_SRGB);
 	// Twice a cube's width, as most of a soft sprite is faint.
 	VERTEX = mat3(VIEW_MATRIX) * (speck.position - INV_VIEW_MATRIX[3].xyz) + VERTEX * speck.size * 2.0;
 	NORMAL = normalize(vec3(0.0, 0.0, 1.0) + VIEW_MATRIX[1].xyz * 0.7);

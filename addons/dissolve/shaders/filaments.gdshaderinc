@@ -41,11 +41,11 @@ float dissolve_pixel_size(mat4 _view, mat4 _projection, vec2 _viewport) {
 float dissolve_mask(vec3 _at) {
 	vec3 _turned = vec3(_at.y * 0.8 + _at.z * 0.6, _at.x, _at.z * 0.8 - _at.y * 0.6);
 	vec2 _scroll = dissolve_fleck_layout.zw;
-	float _flecks = 0.75 * textureLod(dissolve_fleck_mask, _turned + vec3(_scroll.x, 0.0, 0.0), 0.0).r
-			+ 0.25 * textureLod(dissolve_fleck_mask, _turned.zxy * 0.53 + vec3(0.0, _scroll.y, 0.0), 0.0).r;
+	float _flecks = textureLod(dissolve_fleck_mask, _turned + vec3(_scroll.x, 0.0, 0.0), 0.0).r
+			* (0.8 + 0.7 * textureLod(dissolve_fleck_mask, _turned.zxy * 0.53 + vec3(0.0, _scroll.y, 0.0), 0.0).r);
 	float _wisps = textureLod(dissolve_wisp_mask, _turned.yzx * 0.41 - vec3(_scroll.y, 0.0, 0.0), 0.0).r
 			+ textureLod(dissolve_wisp_mask, _at * 0.93 + vec3(0.0, 0.0, _scroll.x), 0.0).r;
-	return clamp(_flecks + 0.3 * (_wisps - 1.0), 0.001, 0.999);
+	return clamp(_flecks * (0.5 + 0.5 * _wisps), 0.001, 0.999);
 }
 
 // The depth into a fleck in ring widths, negative where there is none; and how dark the fleck has turned.
@@ -57,7 +57,7 @@ float dissolve_flecks(float _key, float _pixel_size, out float _soot) {
 		return _ahead >= 1.0 ? 1.0 : -1.0;
 	}
 	float _tiles = min(dissolve_fleck_layout.x, 1.0 / max(_pixel_size * dissolve_fleck_layout.y, 1e-9));
-	float _level = _phase > 0.0 ? mix(0.2, 0.9, _phase) + smoothstep(0.9, 1.0, _phase) * 0.1 : 0.2 * (1.0 - _ahead);
+	float _level = _phase > 0.0 ? 0.14 + 0.56 * _phase + 0.3 * pow(_phase, 8.0) : 0.14 * (1.0 - _ahead);
 	// Distant flecks get wider rings, or their glow would be thinner than a pixel.
 	float _ring = mix(dissolve_fleck_look.y * (1.0 - max(_ahead, 0.0)), dissolve_fleck_look.z, smoothstep(0.0, 0.2, _phase));
 	_ring *= 2.0 - _tiles / dissolve_fleck_layout.x;

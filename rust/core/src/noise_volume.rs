@@ -19,7 +19,7 @@ static CLOUD_VALUES: LazyLock<Box<[f32; SIDE * SIDE * SIDE]>> = LazyLock::new(||
 
 /// The field's noise, around 0, at a point measured in tiles. `dissolve_grain` is the shader's twin.
 pub fn grain(at: Vec3) -> f32 {
-    (clouds(at.into()) - 0.5) + 0.2 * (clouds((at.zxy() * 3.71).into()) - 0.5)
+    (clouds(at.into()) - 0.5) + 0.14 * (clouds((at.zxy() * 3.71).into()) - 0.5)
 }
 
 /// A trilinear, repeating read, as a GPU makes it.

@@ -165,17 +165,18 @@ impl Flight {
                 .mul_add(256.0, color.z.round_ties_even());
 
             let full_size = eased.mul_add(self.growth - 1.0, 1.0) * (style.size * tick.presence);
-            let (size, life, start) = match style.role {
+            let (size, life) = match style.role {
                 Role::Debris => {
                     let variety = reroll(seed, 41.7).mul_add(0.45, 0.35);
-                    (full_size * variety * (envelope * 5.0).min(1.0), envelope * 0.6, seed * TAU)
+                    (full_size * variety * (envelope * 5.0).min(1.0), envelope * 0.6)
                 }
-                Role::Voxel => (full_size, envelope * 0.6, seed * 0.0),
-                Role::Pivot => (Floats::splat(simd, tick.presence), alpha, seed * 0.0),
+                Role::Voxel => (full_size, envelope * 0.6),
+                Role::Pivot => (Floats::splat(simd, tick.presence), alpha),
             };
             let size =
                 Mask::from_bitmask(simd, summary.shown[0].into()).select(size, Floats::splat(simd, 0.0));
-            let turn = eased.mul_add(if style.spin { TAU } else { 0.0 }, start);
+            let turn =
+                eased.mul_add(if style.spin { TAU } else { 0.0 }, seed * if style.askew { TAU } else { 0.0 });
             let was_visible = summary.visible;
             summary.visible =
                 writer.write(index, &Instances { position, size, color, life, turn, seed }, out);

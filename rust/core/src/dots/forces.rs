@@ -15,12 +15,23 @@ pub struct Forces {
     pub gravity: Vec3,
     /// The velocity that a dot leaves home with.
     pub launch_velocity: Vec3,
+    /// Throws dots outward as they leave.
+    pub burst: Option<Burst>,
     /// Stops falling dots.
     pub floor: Option<Floor>,
     /// Turns dots about a line.
     pub vortex: Option<Vortex>,
     /// Draws dots into a point.
     pub attraction: Option<Attraction>,
+}
+
+/// A dot leaves at between half and all of `speed`, straight away from `centre`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Burst {
+    /// The middle of the target.
+    pub centre: Vec3,
+    /// In metres a second.
+    pub speed: f32,
 }
 
 /// On contact, `velocity.y *= -bounce`. A dot rests at a random depth in a heap of height
@@ -64,6 +75,16 @@ pub(super) struct Bodies<S: Simd> {
 }
 
 impl Forces {
+    /// The velocities that dots leave `home` with.
+    #[inline(always)]
+    pub(super) fn launch<S: Simd>(&self, simd: S, home: Vectors<S>, seed: Floats<S>) -> Vectors<S> {
+        let inherited = Vectors::splat(simd, self.launch_velocity);
+        let Some(burst) = &self.burst else { return inherited };
+        let outward = home - Vectors::splat(simd, burst.centre);
+        let speed = reroll(seed, 757.3).mul_add(0.5, 0.5) * burst.speed;
+        outward.mul_add(speed / outward.dot(outward).sqrt().max(1e-6), inherited)
+    }
+
     /// Moves a block through `wind` and all forces. Lanes with a `delta` of 0 stay.
     #[inline(always)]
     pub(super) fn advance<S: Simd>(

@@ -14,7 +14,7 @@ mod wind;
 use glam::Vec3;
 
 pub use self::flight::{Flight, Landfall};
-pub use self::forces::{Attraction, Floor, Forces, Vortex};
+pub use self::forces::{Attraction, Burst, Floor, Forces, Vortex};
 pub use self::instance::{Drawn, Instance};
 pub use self::lanes::LANES;
 pub use self::swarm::{Motion, Swarm};
@@ -57,6 +57,8 @@ pub struct Style {
     pub size: f32,
     /// Whether they tumble.
     pub spin: bool,
+    /// Whether each starts turned its own way.
+    pub askew: bool,
 }
 
 /// The box around some dots.

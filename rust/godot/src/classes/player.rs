@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use godot::classes::Engine;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use godot::register::info::{PropertyHint, PropertyInfo, PropertyUsageFlags};
+use godot::register::info::{PropertyHint, PropertyInfo};
 
 use super::sim::DissolveSim;
 use super::{DissolveController, DissolveEffect};
@@ -47,8 +47,7 @@ pub struct DissolvePlayer {
     #[var(get, set)]
     target: PhantomVar<Option<Gd<Node3D>>>,
     /// Picking a name replaces [member effect] with a fresh copy of that preset. It is not stored, and reads empty.
-    #[export]
-    #[var(get, set)]
+    #[var(get, set, usage_flags = [EDITOR])]
     preset: PhantomVar<GString>,
     /// How it dissolves. Edits show at once. Without one, the shared sim's default is used.
     #[export]
@@ -329,22 +328,25 @@ impl DissolvePlayer {
 #[godot_api]
 impl INode for DissolvePlayer {
     fn on_notification(&mut self, what: NodeNotification) {
-        let id = self.base().instance_id();
         match what {
             // Deferred until the whole scene, and so the target, is ready; but still before its first frame.
-            NodeNotification::READY if self.autoplay && !in_editor() => later(id, |player| {
-                let drive = if player.progress >= 1.0 { Drive::Backwards } else { Drive::Forwards };
-                if !matches!(player.doing, Doing::Playing(_) | Doing::Morphing) {
-                    player.start(Doing::Playing(drive));
-                }
-            }),
-            NodeNotification::ENTER_TREE | NodeNotification::EXTENSION_RELOADED => later(id, |player| {
-                if player.doing == Doing::Nothing
-                    || (player.doing == Doing::Scrubbing && !player.is_running())
-                {
-                    player.scrub();
-                }
-            }),
+            NodeNotification::READY if self.autoplay && !in_editor() => {
+                later(self.base().instance_id(), |player| {
+                    let drive = if player.progress >= 1.0 { Drive::Backwards } else { Drive::Forwards };
+                    if !matches!(player.doing, Doing::Playing(_) | Doing::Morphing) {
+                        player.start(Doing::Playing(drive));
+                    }
+                })
+            }
+            NodeNotification::ENTER_TREE | NodeNotification::EXTENSION_RELOADED => {
+                later(self.base().instance_id(), |player| {
+                    if player.doing == Doing::Nothing
+                        || (player.doing == Doing::Scrubbing && !player.is_running())
+                    {
+                        player.scrub();
+                    }
+                })
+            }
             NodeNotification::EXIT_TREE if in_editor() || self.doing == Doing::Scrubbing => self.release(),
             NodeNotification::PARENTED if in_editor() => self.base_mut().update_configuration_warnings(),
             _ => {}
@@ -352,12 +354,9 @@ impl INode for DissolvePlayer {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if property.property_name == "preset" {
-            property.usage = PropertyUsageFlags::EDITOR;
-            if in_editor() {
-                property.hint_info.hint = PropertyHint::ENUM;
-                property.hint_info.hint_string = GString::from(",").join(&DissolveEffect::get_preset_names());
-            }
+        if property.property_name == "preset" && in_editor() {
+            property.hint_info.hint = PropertyHint::ENUM;
+            property.hint_info.hint_string = GString::from(",").join(&DissolveEffect::get_preset_names());
         }
     }
 

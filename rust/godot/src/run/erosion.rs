@@ -59,10 +59,15 @@ pub fn dot_style(subject: &Subject, dot_size: f32, granted: usize) -> Style {
     } else {
         1.0
     };
-    Style { role, size: dot_size * settings.dot_scale * shrink, spin: settings.spin }
+    Style {
+        role,
+        size: dot_size * settings.dot_scale * shrink,
+        spin: settings.spin,
+        askew: role == Role::Debris && settings.dot_mesh.is_none(),
+    }
 }
 
-pub const PIVOT_STYLE: Style = Style { role: Role::Pivot, size: 1.0, spin: true };
+pub const PIVOT_STYLE: Style = Style { role: Role::Pivot, size: 1.0, spin: true, askew: false };
 
 impl Erosion {
     pub fn new(subject: Subject, clock: &Clock, inherited: Option<Bequest>) -> Self {

@@ -355,12 +355,8 @@ impl Subject {
         }
         hide_if(is_hidden, &mut self.hidden, self.target.parts.iter().map(|part| part.slot));
         let present = self.target.ambience.iter().filter(|node| node.is_instance_valid());
-        hide_if(
-            faded >= 1.0,
-            &mut self.hidden_ambience,
-            present.map(|node| Slot { instance: node.get_instance(), owner: node.instance_id() }),
-        );
-        self.ambience.fade(&self.target.ambience, 1.0 - faded);
+        hide_if(faded >= 1.0, &mut self.hidden_ambience, present.map(Slot::of));
+        self.ambience.fade(&self.target.ambience, if self.services.draws { 1.0 - faded } else { 1.0 });
     }
 
     /// Says whether some cut is on the target.

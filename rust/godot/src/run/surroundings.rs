@@ -1,6 +1,6 @@
 //! Places an effect's forces in the world around its target.
 
-use dissolve_core::dots::{Attraction, Floor, Forces, Motion, Vortex};
+use dissolve_core::dots::{Attraction, Burst, Floor, Forces, Motion, Vortex};
 use glam::Vec3;
 use godot::prelude::*;
 
@@ -93,6 +93,8 @@ impl Surroundings {
         let forces = Forces {
             gravity: settings.gravity,
             launch_velocity: self.velocity * settings.inherit_velocity,
+            burst: (settings.burst_speed != 0.0)
+                .then(|| Burst { centre: subject.centre(), speed: settings.burst_speed }),
             floor: self.floor,
             vortex: (spin != Vec3::ZERO).then(|| Vortex { centre: subject.centre(), spin }),
             attraction,

@@ -27,7 +27,9 @@ pub fn read(mesh: &Gd<Mesh>) -> Rc<[Arc<Geometry>]> {
         let primitive = match &array_mesh {
             Some(mesh) => mesh.surface_get_primitive_type(surface).ord(),
             None if mesh.is_class("PointMesh") => PrimitiveType::POINTS.ord(),
-            None if mesh.is_class("PrimitiveMesh") => PrimitiveType::TRIANGLES.ord(),
+            None if mesh.is_class("PrimitiveMesh") || !mesh.get_rid().is_valid() => {
+                PrimitiveType::TRIANGLES.ord()
+            }
             None => primitive_on_server(mesh.get_rid(), surface),
         };
         let mut geometry = from_arrays(&arrays, primitive);

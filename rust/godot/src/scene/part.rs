@@ -9,6 +9,7 @@ use glam::{Affine3A, Mat3A, Vec3A};
 use godot::classes::base_material_3d::BillboardMode;
 use godot::classes::{
     GeometryInstance3D, Material, MeshInstance3D, MultiMesh, MultiMeshInstance3D, SoftBody3D,
+    VisualInstance3D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHasher;
@@ -24,6 +25,12 @@ pub struct Slot {
     pub instance: Rid,
     /// The instance lives as long as this does: its node, or a GridMap's baked mesh.
     pub owner: InstanceId,
+}
+
+impl Slot {
+    pub fn of(node: &Gd<VisualInstance3D>) -> Self {
+        Self { instance: node.get_instance(), owner: node.instance_id() }
+    }
 }
 
 pub enum Kind {

@@ -100,8 +100,8 @@ fn apply(slot: Slot, stack: &[(u64, Override)], changed: &Override) {
     if let Override::Surfaces(changed) = changed {
         let mesh_node = node.clone().and_then(|node| node.try_cast::<MeshInstance3D>().ok());
         let count = match (&mesh_node, node.as_ref().map(|node| node.get_base())) {
+            (_, Some(Rid::Invalid)) => 0,
             (Some(node), _) => node.get_surface_override_material_count(),
-            (None, Some(Rid::Invalid)) => 0,
             (None, Some(mesh)) => server.mesh_get_surface_count(mesh),
             (None, None) => changed.len() as i32,
         };

@@ -150,7 +150,7 @@ impl<'a> Kernel<'a> {
     fn settle<S: Simd>(&self, simd: S, block: &mut Block, summary: &mut Summary, at_home: Mask<S>) {
         block.position.store(Vectors::select(at_home, block.home.load(simd), block.position.load(simd)));
         if self.has_forces {
-            let launch = Vectors::splat(simd, self.motion.forces.launch_velocity);
+            let launch = self.motion.forces.launch(simd, block.home.load(simd), block.seed.load(simd));
             block.velocity.store(Vectors::select(at_home, launch, block.velocity.load(simd)));
             block.grip.store(at_home.select(Floats::splat(simd, 1.0), block.grip.load(simd)));
         }
@@ -306,7 +306,7 @@ fn size<S: Simd>(style: Style, age: Floats<S>, life: Floats<S>, seed: Floats<S>)
         Role::Debris => {
             let variety = reroll(seed, 41.7);
             let emerged = saturate(age * 30.0).sqrt();
-            (variety * variety).mul_add(0.65, 0.35) * emerged * rest_of(life).max(0.0) * style.size
+            (variety * variety * variety).mul_add(0.65, 0.3) * emerged * rest_of(life).max(0.0) * style.size
         }
         Role::Voxel => rest_of(life * life).max(0.0) * style.size,
         Role::Pivot => life.mul_add(0.0, 1.0),
@@ -316,7 +316,7 @@ fn size<S: Simd>(style: Style, age: Floats<S>, life: Floats<S>, seed: Floats<S>)
 #[inline(always)]
 fn turn<S: Simd>(style: Style, age: Floats<S>, seed: Floats<S>) -> Floats<S> {
     let speed = if style.spin { SPIN } else { 0.0 };
-    let start = if style.role == Role::Debris { TAU } else { 0.0 };
+    let start = if style.askew { TAU } else { 0.0 };
     let variety = reroll(seed, 173.3);
     (variety + 0.5).mul_add(age * speed, variety * start)
 }

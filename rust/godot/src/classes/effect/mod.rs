@@ -152,6 +152,9 @@ declare_effect! {
         #[export_group(name = "Forces")]
         #[export]
         gravity: [Vector3] = Vector3::ZERO, if Self::has_flying_parts;
+        /// Throws dots away from the target's middle as they leave.
+        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m/s"))]
+        burst_speed: [f64] = 0.0, within 0.0, 1000.0, if Self::has_flying_parts;
         /// Whether dots land on a floor, and what [member floor_height] is measured from: the target's lowest point
         /// at rest, or the world's origin.
         #[export(enum = (None, Target, World))]
@@ -224,7 +227,7 @@ declare_effect! {
         filament_swell: [f64] = 0.008, within 0.0, 0.5, if Self::has_filaments;
         /// The width of the glowing cracks ahead of the front, which reach as far as [member edge_width].
         #[export(range = (0.0, 1.0, 0.01))]
-        filament_crack_width: [f64] = 0.3, within 0.0, 1.0, if Self::has_filaments;
+        filament_crack_width: [f64] = 0.25, within 0.0, 1.0, if Self::has_filaments;
         /// The direction that the stream ripples in, in the world.
         #[export]
         filament_ripple_axis: [Vector3] = Vector3::RIGHT, if Self::has_filaments;
@@ -242,13 +245,13 @@ declare_effect! {
         filament_crunch: [f64] = 0.5, within 0.0, 1.0, if Self::has_filaments;
         /// The number of flecks along the target's size.
         #[export(range = (4.0, 100.0, 0.1))]
-        fleck_count: [f64] = 26.0, within 1.0, 1000.0, if Self::has_filaments;
+        fleck_count: [f64] = 20.0, within 1.0, 1000.0, if Self::has_filaments;
         /// How far the two readings of each mask scroll over the effect, in flecks.
         #[export(range = (0.0, 20.0, 0.1))]
         fleck_scroll: [f64] = 2.0, within 0.0, 1000.0, if Self::has_filaments;
         /// The width of the glowing ring around each fleck.
         #[export(range = (0.01, 1.0, 0.01))]
-        fleck_ring_width: [f64] = 0.3, within 0.01, 1.0, if Self::has_filaments;
+        fleck_ring_width: [f64] = 0.18, within 0.01, 1.0, if Self::has_filaments;
         /// How dark the centre of a fleck turns.
         #[export(range = (0.0, 1.0, 0.01))]
         fleck_darkness: [f64] = 0.85, within 0.0, 1.0, if Self::has_filaments;

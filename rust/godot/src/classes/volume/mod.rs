@@ -74,7 +74,7 @@ pub struct DissolveVolume3D {
     /// The render layers that it cuts when it has no [member targets].
     #[export(flags_3d_render)]
     #[init(val = 0xF_FFFF)]
-    cull_mask: u32,
+    cull_mask: i64,
     /// When it has no [member targets], spares the physics body that it is a child of, such as the player.
     #[export]
     #[init(val = true)]

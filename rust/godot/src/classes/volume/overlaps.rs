@@ -44,7 +44,7 @@ impl DissolveVolume3D {
                     let is_particles = drawn.is_class("GPUParticles3D") || drawn.is_class("CPUParticles3D");
                     let reached =
                         volume.may_reach(bounds.center().to_core(), bounds.size.length() / 2.0 + LEAD);
-                    drawn.get_layer_mask() & self.cull_mask != 0 && !is_particles && reached
+                    i64::from(drawn.get_layer_mask()) & self.cull_mask != 0 && !is_particles && reached
                 }
                 Err(other) => other.is_class("GridMap") && self.cull_mask & 1 != 0,
             };

@@ -202,7 +202,7 @@ impl<'a> Collector<'a> {
         } else {
             return None;
         };
-        let slot = Slot { instance: node.get_instance(), owner: node.instance_id() };
+        let slot = Slot::of(&node.clone().upcast());
         self.add_part(node.clone().upcast(), slot, kind, mesh.as_ref(), surfaces, place);
         Some(())
     }

@@ -1,0 +1,121 @@
+extends "res://tests/support/case.gd"
+## The budget, and the caches.
+
+const Unreadable := preload("res://tests/support/unreadable_mesh.gd")
+
+
+func test_an_effect_gets_what_is_left_then_half_of_it():
+	sim.max_points = 10000
+	var left = 10000
+	for effect in 3:
+		var granted = 6500 if effect == 0 else left >> 1
+		sim.erode(add(Make.ball()), Make.effect({max_points = 6500}))
+		check_between(10000 - sim.get_live_dots(), left - granted, left - 0.8 * granted, "the dots left")
+		left = 10000 - sim.get_live_dots()
+
+
+func test_the_default_budget_comes_from_the_device():
+	sim.max_points = 0
+	check_between(sim.get_statistics().budget, 20000, 200000, "the budget")
+
+
+func test_200_overlapping_effects_stay_within_it_and_all_dissolve():
+	sim.max_points = 20000
+	var mesh = Make.with(BoxMesh.new(), {size = Vector3.ONE * 0.3})
+	var results = []
+	var most = 0
+	for index in 200:
+		var box = add(Make.instance(mesh), Vector3(index % 15, floori(index / 15.0), 0) * 0.13 - Vector3.ONE * 0.9)
+		var effect = Make.effect({max_points = 5000, duration = 0.5, surface_enabled = index % 2 == 0})
+		results.append(record(sim.play(box, effect)))
+		most = maxi(most, sim.get_live_dots())
+		if index % 10 == 0:
+			await frames()
+	while sim.is_processing():
+		most = maxi(most, sim.get_live_dots())
+		await frames()
+	await frames()
+	check_between(most, 15000, 20000, "the most dots in use")
+	check_equal(results.count([true]), 200, "the effects that completed")
+	check_equal([sim.get_live_dots(), sim.get_statistics().dissolved], [0, 200], "the dots and dissolved targets")
+	if draws:
+		check_equal((await grab()).covered(), 0, "the pixels left")
+
+
+func test_with_no_dots_to_be_had_the_surface_still_dissolves():
+	sim.max_points = 100
+	sim.erode(add(Make.box(), Vector3.UP * 9.0), Make.effect())
+	var ward = sim.erode(add(Make.quad()), Make.voxels({edge_width = 0.001}))
+	await frames()
+	check(ward.is_hibernating() and ward.get_dot_positions().is_empty(), "it shows its real target at once")
+	if draws:
+		check_equal((await grab()).share_gone(), 0.0, "the share gone at 0")
+		check_near((await grab_at(ward, 0.5)).share_gone(), 0.5, 0.05, "the share gone at 0.5")
+
+
+func test_large_samples_join_later_without_holding_up_the_cut():
+	var controller = sim.erode(add(Make.quad()), Make.still({max_points = 45000, dot_scale = 0.01, edge_width = 0.001}))
+	controller.progress = 0.5
+	check_equal(sim.get_live_dots(), 45000, "the dots held for it")
+	if draws:
+		check_near((await grab()).share_gone(), 0.5, 0.05, "the share gone in the first frame")
+	var deadline = Time.get_ticks_msec() + 60000
+	while controller.get_dot_positions().is_empty() and Time.get_ticks_msec() < deadline:
+		await frames()
+	check_near(controller.get_dot_positions().size() / float(sim.get_live_dots()), 0.5, 0.05, "the share that is loose")
+
+
+func test_resources_are_read_once_and_dropped_when_freed():
+	await frames(2)
+	var before = sim.get_statistics()
+	var first = add(Make.box(Make.paint({albedo_texture = Make.quartered()})))
+	var boxes = [first, add(Make.instance(first.mesh), Vector3(5, 3, 1))]
+	boxes[1].rotation.y = 1.0
+	for box in boxes:
+		await until_finished(sim.play(box, Make.effect()))
+	for kind in ["meshes", "textures", "surveys"]:
+		check_equal(sim.get_statistics()[kind], before[kind] + 1, "the cached " + kind)
+	boxes.map(func(box): box.free())
+	await frames(2)
+	for kind in ["meshes", "textures", "surveys"]:
+		check_equal(sim.get_statistics()[kind], before[kind], "the %s cached afterwards" % kind)
+
+
+func _first_dots(target):
+	var controller = sim.erode(target, Make.voxels())
+	await frames()
+	var dots = [controller.get_dot_positions(), controller.get_dot_colors()]
+	controller.stop()
+	return dots
+
+
+func test_a_changed_resource_is_read_again():
+	var texture = Make.texture(4, func(_uv): return Color.RED)
+	var box = add(Make.box(Make.paint({albedo_texture = texture})))
+	check_equal((await _first_dots(box))[1][0], Color.RED, "the first colour")
+	box.mesh.size.x = 2.0
+	box.mesh.material.albedo_texture = Make.texture(4, func(_uv): return Color.GREEN)
+	var dots = await _first_dots(box)
+	check_equal(dots[1][0], Color.GREEN, "the colour of a new texture")
+	check_near(Make.bounds(dots[0]).size.x, 1.9, 0.001, "the width of the changed mesh")
+	if draws:
+		box.mesh.material.albedo_texture.update(Make.image(4, func(_uv): return Color.BLUE))
+		check_equal((await _first_dots(box))[1][0], Color.BLUE, "the colour of an updated texture")
+
+
+func test_a_texture_that_is_not_built_yet_is_tried_again():
+	var ramp = Make.with(Gradient.new(), {colors = [Color.GREEN, Color.GREEN]})
+	var noise = Make.with(NoiseTexture2D.new(), {noise = FastNoiseLite.new(), color_ramp = ramp, width = 16, height = 16})
+	var box = add(Make.box(Make.paint({albedo_texture = noise})))
+	check_equal(DissolveSim.sample(box, 0.5, 100).colors[0], Color.WHITE, "the colour at first")
+	while noise.get_image() == null:
+		await frames()
+	check_equal((await _first_dots(box))[1][0], Color.GREEN, "the colour once it is built")
+
+
+func test_an_unreadable_mesh_is_its_bounds_and_is_reported_once():
+	var target = add(Make.instance(Unreadable.new()))
+	expect_message("cannot be read, so its dots come from its bounds")
+	for repeat in 2:
+		check_equal(DissolveSim.sample(target, 1.0, 1000).positions.size(), 56, "the cells of its shell")
+		sim.stop_all()

@@ -1,0 +1,106 @@
+extends "res://tests/support/case.gd"
+## DissolvePlayer in a running game.
+
+var quad = Make.quad()
+var player = Make.with(DissolvePlayer.new(), {name = "Player", effect = Make.effect({edge_width = 0.001, dot_scale = 0.01})})
+
+
+func _enter(properties = {}):
+	quad.add_child(Make.with(player, properties))
+	add(quad)
+
+
+func _check_gone(expected):
+	check_near(player.progress, expected, 0.05, "the progress")
+	if draws:
+		check_near((await grab()).share_gone(), expected, 0.05, "the share gone")
+
+
+func test_it_plays_both_ways_and_stops():
+	_enter()
+	var results = record(player)
+	await until_finished(player.play())
+	await _check_gone(1.0)
+	await until_finished(player.play_backwards())
+	await _check_gone(0.0)
+	player.play()
+	await frames(6)
+	check_between(player.progress, 0.3, 0.6, "the progress while it plays")
+	player.stop()
+	await frames()
+	await _check_gone(0.0)
+	check_equal(results, [true, true, false], "the signals")
+
+
+func test_autoplay_frees_the_target():
+	_enter({autoplay = true, free_when_done = true})
+	check_equal(await player.finished, true, "the signal")
+	await frames(2)
+	check(not is_instance_valid(quad), "the target is freed")
+
+
+func test_autoplay_at_progress_1_assembles():
+	player.effect.duration = 1.0
+	_enter({autoplay = true, progress = 1.0, free_when_done = true})
+	await _check_gone(1.0)
+	await player.finished
+	await _check_gone(0.0)
+
+
+func test_a_stored_progress_shows_and_survives_pooling():
+	_enter({progress = 0.4})
+	await _check_gone(0.4)
+	view.remove_child(quad)
+	await frames(2)
+	add(quad)
+	await _check_gone(0.4)
+
+
+func test_progress_can_be_keyed():
+	_enter()
+	var animation = Animation.new()
+	animation.track_set_path(animation.add_track(Animation.TYPE_VALUE), "Player:progress")
+	animation.track_insert_key(0, 0.0, 0.0)
+	animation.track_insert_key(0, 1.0, 1.0)
+	var animator = AnimationPlayer.new()
+	animator.add_animation_library("", AnimationLibrary.new())
+	animator.get_animation_library("").add_animation("burn", animation)
+	quad.add_child(animator)
+	animator.play("burn")
+	await seconds(0.5)
+	await _check_gone(0.5)
+	check(DissolveSim.shared().get_live_dots() > 0, "it has dots")
+
+
+func test_edits_show_at_once_without_ending_it():
+	_enter({progress = 0.5})
+	var results = record(player)
+	await frames(2)
+	Make.with(player.effect, {pattern = DissolveEffect.PATTERN_AXIS, pattern_axis = Vector3.RIGHT, dots_enabled = false})
+	await frames()
+	check_equal(DissolveSim.shared().get_live_dots(), 0, "the dots")
+	if draws:
+		var picture = await grab()
+		check(not picture.is_covered(Vector2i(10, 64)) and picture.is_covered(Vector2i(118, 64)), "the new pattern shows")
+	var controller = player.play()
+	player.effect.edge_color = Color.RED
+	await until_finished(controller)
+	check_equal(results, [true], "the signals")
+
+
+func test_it_takes_a_target_a_preset_and_a_morph():
+	add_child(player)
+	Make.with(player, {target = add(quad), preset = "voxel drift"})
+	check_equal([player.effect.surface_enabled, player.preset], [false, ""], "the preset")
+	await until_finished(player.morph_to(add(Make.ball())))
+	check(sim.is_dissolved(quad), "the target has gone")
+	player.stop()
+	check(not sim.is_dissolved(quad), "stop() brings it back")
+
+
+func test_freeing_a_scrubbing_player_restores_its_target():
+	_enter({progress = 1.0})
+	await frames()
+	check(sim.is_dissolved(quad), "the target is gone")
+	player.free()
+	check(not sim.is_dissolved(quad), "the target is back")

@@ -1,0 +1,102 @@
+extends "res://tests/support/case.gd"
+## DissolveVolume3D.
+
+
+func _volume(properties, at = Vector3.ZERO):
+	var clean = {roughness = 0.0, radius = 0.5, effect = Make.cut({edge_width = 0.001})}
+	return add(Make.with(DissolveVolume3D.new(), clean.merged(properties, true)), at)
+
+
+func _gone():
+	await frames(2)
+	return (await grab()).share_gone()
+
+
+func test_each_shape_cuts_its_own_area():
+	add(Make.quad())
+	var shapes = {
+		PI / 16.0: {},
+		0.125: {shape = DissolveVolume3D.SHAPE_BOX, size = Vector3(1, 0.5, 1), rotation = Vector3(0, 0, 0.5)},
+		(PI / 4.0 + 0.6) / 4.0: {shape = DissolveVolume3D.SHAPE_CAPSULE, height = 1.6},
+		0.5: {shape = DissolveVolume3D.SHAPE_PLANE},
+		1.0 - PI / 16.0: {invert = true},
+		PI / 8.0: {scale = Vector3(2, 1, 1)},
+	}
+	for area in shapes:
+		var volume = _volume(shapes[area])
+		check_near(await _gone(), area, 0.01, "the share that %s cuts" % [shapes[area]])
+		volume.free()
+		check_equal(await _gone(), 0.0, "the share gone after it is freed")
+
+
+func test_eight_cut_together_and_a_ninth_is_refused():
+	var wall = add(Make.quad())
+	var volumes = []
+	expect_message("has 8 volumes already")
+	for index in 9:
+		var place = Vector3(index % 3 - 1, floori(index / 3.0) - 1, 0) * 0.6
+		volumes.append(_volume({radius = 0.25, targets = [wall.get_path()] as Array[NodePath]}, place))
+	check_near(await _gone(), 8.0 * PI / 64.0, 0.01, "the share gone")
+	volumes[0].hide()
+	volumes[1].hide()
+	check_near(await _gone(), 7.0 * PI / 64.0, 0.01, "the share gone once two are off")
+
+
+func test_a_moving_volume_glows_sheds_dots_and_heals():
+	add(Make.quad(Make.flat(Color.BLUE)))
+	var whole = await grab()
+	var shared = DissolveSim.shared()
+	var effect = Make.still({edge_color = Color.GREEN, edge_width = 0.1, hibernate_seconds = 0.1, dot_tint = Color.RED})
+	var volume = _volume({radius = 0.4, effect = effect, roughness = 0.3}, Vector3.LEFT * 0.5)
+	light_flatly()
+	for side in [-0.5, 0.5]:
+		volume.position.x = side
+		await seconds(0.4)
+		var picture = await grab()
+		var halves = [0, 64].map(func(x): return Picture.new(picture.image.get_region(Rect2i(x, 0, 64, SIDE))))
+		var open = halves[0 if side < 0.0 else 1]
+		check(open.count_like(Color.GREEN, 0.3) > 100, "the edge glows")
+		check(open.count_like(Color.RED, 0.2) > 200, "there are dots in the hole")
+		check(halves[1 if side < 0.0 else 0].count_like(Color.BLUE) > 0.98 * 64 * SIDE, "the other half is whole")
+	volume.position.z = 20.0
+	await seconds(0.6)
+	check_equal((await grab()).differences(whole, 0), 0, "the pixels changed once it has left")
+	check_equal([shared.get_live_dots(), shared.get_statistics().effects], [0, 0], "the dots and effects")
+
+
+func test_a_listed_target_hibernates_while_the_volume_is_far():
+	var wall = add(Make.quad())
+	var effect = Make.effect({hibernate_seconds = 0.1, edge_width = 0.001, dot_lifetime = 0.02})
+	var volume = _volume({effect = effect, targets = [wall.get_path()] as Array[NodePath]}, Vector3(30, 0, 0))
+	await seconds(0.3)
+	check_equal([DissolveSim.shared().get_live_dots(), DissolveSim.shared().is_processing()], [0, false], "the sim")
+	volume.position.x = 0.0
+	await seconds(0.1)
+	check_near(await _gone(), PI / 16.0, 0.01, "the share gone")
+	check(DissolveSim.shared().get_live_dots() > 0, "it has dots again")
+
+
+func test_it_spares_other_layers_ignored_nodes_and_its_own_body():
+	var body = add(CharacterBody3D.new())
+	var quad = Make.quad()
+	body.add_child(quad)
+	var volume = _volume({cull_mask = 2})
+	check_equal(await _gone(), 0.0, "the share gone on another layer")
+	volume.cull_mask = 1
+	body.add_to_group("dissolve_ignore")
+	check_equal(await _gone(), 0.0, "the share gone of an ignored node")
+	body.remove_from_group("dissolve_ignore")
+	volume.reparent(body)
+	check_equal(await _gone(), 0.0, "the share gone of its own body")
+	volume.exclude_parent = false
+	check_near(await _gone(), PI / 16.0, 0.01, "the share gone otherwise")
+
+
+func test_it_combines_with_a_playing_effect():
+	var quad = add(Make.quad())
+	var sweep = {pattern = DissolveEffect.PATTERN_AXIS, pattern_roughness = 0.0, edge_width = 0.001}
+	sim.erode(quad, Make.cut(sweep)).progress = 0.5
+	_volume({})
+	check_near(await _gone(), 0.5 + PI / 32.0, 0.015, "the share gone")
+	sim.restore(quad)
+	check_near(await _gone(), PI / 16.0, 0.01, "the share gone once the effect has stopped")
