@@ -25,8 +25,9 @@ func test_each_keeps_its_look_and_comes_back():
 		if player:
 			player.advance(0.3)
 			player.pause()
-		# A room is seen from within.
-		camera.near = 0.1 if (await grab()).covered() > 40 else 10.0
+		# A single face may have its back to the camera.
+		if (await grab()).covered() < 40:
+			model.rotate_y(PI)
 		worst = maxf(worst, await check_cuts_cleanly(model, title))
 		model.free()
 	figure("at most %.2f%% of a model's pixels differ at progress 0.001" % (100.0 * worst))
@@ -61,7 +62,7 @@ func test_progress_is_the_share_of_area_gone():
 			part.material_override = layers
 		var whole = await _area(model)
 		for trial in [[0.5, 0.3], [3.0, 0.5], [8.0, 0.7]]:
-			var controller = sim.erode(model, Make.cut({noise_scale = trial[0], edge_width = 0.001}))
+			var controller = sim.erode(model, Make.cut({noise_scale = trial[0], edge_width = 0.001, edge_color = Color.BLACK}))
 			controller.progress = trial[1]
 			var gone = 1.0 - await _area(model) / whole
 			check_near(gone, trial[1], 0.05, "the share of %s gone at noise scale %s" % [title, trial[0]])

@@ -62,7 +62,7 @@ func test_chunks_cross_over_in_a_morph():
 	var source = add(Make.ball(Make.flat(Color.GREEN), 0.25), Vector3.LEFT * 0.7)
 	var destination = add(Make.ball(Make.flat(Color.RED), 0.25), Vector3.RIGHT * 0.7)
 	var controller = sim.morph(source, destination, Make.cut({chunks_enabled = true, turbulence = 0.0}))
-	var middle = Picture.new((await grab_at(controller, 0.5)).image.get_region(Rect2i(40, 0, 48, SIDE)))
+	var middle = Picture.new((await grab_at(controller, 0.38)).image.get_region(Rect2i(40, 0, 48, SIDE)))
 	check(middle.count_like(Color.GREEN) > 50, "the chunk is between the ends")
 	await until_finished(controller)
 	var picture = await grab()

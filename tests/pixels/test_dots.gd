@@ -152,7 +152,7 @@ func test_prewarming_draws_nothing_and_leaves_nothing_to_compile():
 	var whole = await grab()
 	sim.prewarm(strip, Make.effect())
 	for frame in 5:
-		check_equal((await grab()).differences(whole, 0), 0, "the pixels changed")
+		check_equal((await grab()).differences(whole, exactly), 0, "the pixels changed")
 	var before = sim.get_statistics()
 	var compiled = RenderingServer.get_rendering_info(RenderingServer.RENDERING_INFO_PIPELINE_COMPILATIONS_SURFACE)
 	await grab_at(sim.erode(strip, Make.effect()), 0.5)

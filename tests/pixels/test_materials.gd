@@ -93,7 +93,11 @@ func test_every_feature_keeps_its_look():
 	ball.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
 	var texture = Make.disc()
 	var is_forward_plus = RenderingServer.get_current_rendering_method() == "forward_plus"
-	for feature in FEATURES + (FORWARD_PLUS_FEATURES if is_forward_plus else []):
+	var features = FEATURES
+	# Software Vulkan takes seconds over each shader, and the code that is spliced is the same as in Compatibility.
+	if RenderingServer.get_rendering_device() and not Arguments.value_of("long"):
+		features = FEATURES.slice(0 if is_forward_plus else 4, FEATURES.size(), 8)
+	for feature in features + (FORWARD_PLUS_FEATURES if is_forward_plus else []):
 		var material = Make.paint()
 		# Older engines lack some of these.
 		for property in feature.keys().filter(func(property): return property in material):

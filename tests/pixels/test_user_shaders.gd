@@ -109,7 +109,7 @@ func test_a_shader_can_include_the_cut_itself():
 
 
 func test_a_shader_that_cannot_be_spliced_falls_back_with_one_warning():
-	var material = Make.shaded(HEAD + "const float %s = 1.0;" % "a".repeat(1 << 20))
+	var material = Make.shaded(HEAD + 'uniform int padding : hint_enum("%s");' % "a".repeat(1 << 20))
 	material.resource_name = "x\"; void fragment() { oops"
 	expect_message("cannot be spliced, as it is longer than")
 	for repeat in 2:

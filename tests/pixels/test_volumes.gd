@@ -60,7 +60,7 @@ func test_a_moving_volume_glows_sheds_dots_and_heals():
 		check(halves[1 if side < 0.0 else 0].count_like(Color.BLUE) > 0.98 * 64 * SIDE, "the other half is whole")
 	volume.position.z = 20.0
 	await seconds(0.6)
-	check_equal((await grab()).differences(whole, 0), 0, "the pixels changed once it has left")
+	check_equal((await grab()).differences(whole, exactly), 0, "the pixels changed once it has left")
 	check_equal([shared.get_live_dots(), shared.get_statistics().effects], [0, 0], "the dots and effects")
 
 

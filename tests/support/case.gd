@@ -9,6 +9,8 @@ const Picture := preload("res://tests/support/picture.gd")
 const SIDE := 128
 
 var draws = DisplayServer.get_name() != "headless"
+## The tolerance for an identical frame. Mobile swaps in a faster pipeline when it likes, which rounds differently.
+var exactly = 1 if RenderingServer.get_current_rendering_method() == "mobile" else 0
 var view := SubViewport.new()
 var camera := Camera3D.new()
 var sun := DirectionalLight3D.new()
@@ -108,7 +110,7 @@ func check_cuts_cleanly(target, what, settings = {}):
 	check_equal((await grab_at(controller, 1.0)).covered(), 0, "the pixels of %s at 1" % what)
 	controller.stop()
 	await frames(2)
-	check_equal((await grab()).differences(whole, 0), 0, "the pixels of %s that stop() leaves changed" % what)
+	check_equal((await grab()).differences(whole, exactly), 0, "the pixels of %s that stop() leaves changed" % what)
 	return changed
 
 

@@ -16,9 +16,10 @@ impl Connection {
         signal: &str,
         on_signal: impl Fn() + Send + Sync + 'static,
     ) -> Self {
-        let callable = Callable::from_sync_fn("Dissolve", move |_| on_signal());
+        let callable = any_thread(on_signal);
         let signal = StringName::from(signal);
-        emitter.clone().upcast::<Object>().connect(&signal, &callable);
+        // By name, as gdext keeps every closure given to its own `connect` in the editor, and warns of them at exit.
+        emitter.clone().upcast::<Object>().call("connect", vslice![signal, callable]);
         Self { emitter: emitter.instance_id(), signal, callable }
     }
 
@@ -35,6 +36,14 @@ impl Drop for Connection {
             emitter.disconnect(&self.signal, &self.callable);
         }
     }
+}
+
+/// A callable that may be made and called on any thread.
+pub fn any_thread(action: impl Fn() + Send + Sync + 'static) -> Callable {
+    #[cfg(not(target_family = "wasm"))]
+    return Callable::from_sync_fn("Dissolve", move |_| action());
+    #[cfg(target_family = "wasm")]
+    return Callable::from_fn("Dissolve", move |_| action());
 }
 
 /// Runs `action` at the next flush of deferred calls. For the main thread only.

@@ -25,7 +25,9 @@ pub fn build(target: Option<&str>) -> Result<()> {
         .map_or_else(|| cmd!(shell, "rustc --print host-tuple").read(), |triple| Ok(triple.to_owned()))?;
     let (folder, file) = place(&triple).with_context(|| format!("Godot does not run on {triple}"))?;
     let flags = target.map(|triple| format!("--target={triple}"));
-    cmd!(shell, "cargo build --release --package dissolve {flags...}").run()?;
+    // A side module needs a standard library built with its own flags, which takes a nightly compiler.
+    let web_flags = triple.contains("emscripten").then_some("-Zbuild-std=std,panic_abort");
+    cmd!(shell, "cargo build --release --package dissolve {flags...} {web_flags...}").run()?;
     let built = shell
         .var_os("CARGO_TARGET_DIR")
         .map_or_else(|| files::scratch(""), |folder| files::root().join(folder));

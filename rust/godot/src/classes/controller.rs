@@ -21,14 +21,15 @@ use crate::run::{Aim, RunId, Stage, Status};
 /// DissolveController.dissolve_object($Enemy)
 /// ```
 #[derive(GodotClass)]
-#[class(base = RefCounted, no_init, tool)]
+#[class(base = RefCounted, init, tool)]
 pub struct DissolveController {
     /// The share of the surface that is gone, from 0 to 1; in a morph, how far along it is. It can be set and
     /// tweened. An effect on a timer carries on from the new value.
     #[var(get, set)]
     progress: PhantomVar<f64>,
 
-    sim: InstanceId,
+    /// `None` if no sim made it, as after the editor reloads the library. It then counts as finished.
+    sim: Option<InstanceId>,
     status: Rc<Status>,
     base: Base<RefCounted>,
 }
@@ -92,7 +93,7 @@ impl DissolveController {
     /// ```
     #[func]
     pub fn is_finished(&self) -> bool {
-        self.status.is_finished.get()
+        self.status.is_finished.get() || self.sim.is_none()
     }
 
     /// Whether an `erode` has given back its dots and shows the real target. Progress above 0 wakes it.
@@ -176,6 +177,12 @@ impl DissolveController {
         self.ask(|stage, id| stage.dots(id, |dot: &Instance| color(dot.srgb()))).into()
     }
 
+    // Called by name and given the controller, so that the deferred call keeps it alive and survives a reload.
+    #[func(rename = _emit_finished)]
+    fn emit_finished(controller: Gd<Self>, completed: bool) {
+        controller.signals().finished().emit(completed);
+    }
+
     #[func]
     pub fn get_progress(&self) -> f64 {
         self.status.progress.get()
@@ -196,11 +203,11 @@ impl DissolveController {
 
 impl DissolveController {
     pub fn create(sim: InstanceId, status: Rc<Status>) -> Gd<Self> {
-        Gd::from_init_fn(|base| Self { progress: PhantomVar::default(), sim, status, base })
+        Gd::from_init_fn(|base| Self { progress: PhantomVar::default(), sim: Some(sim), status, base })
     }
 
     fn sim(&self) -> Option<Gd<DissolveSim>> {
-        Gd::try_from_instance_id(self.sim).ok()
+        Gd::try_from_instance_id(self.sim?).ok()
     }
 
     /// Acts on this effect, if its sim still exists.

@@ -53,8 +53,8 @@ pub struct DissolvePlayer {
     #[export]
     #[var(set)]
     effect: Option<Gd<DissolveEffect>>,
-    /// The share of the target that is gone. Setting it holds the target there, and ends any playing. In the game
-    /// it follows the effect that plays.
+    /// The share of the target that is gone. Setting it holds the target there, and ends any playing. In the editor
+    /// the dots hold still too, as they would be at that moment. In the game it follows the effect that plays.
     #[export(range = (0.0, 1.0, 0.001))]
     #[var(get, set)]
     progress: f64,
@@ -66,7 +66,6 @@ pub struct DissolvePlayer {
     free_when_done: bool,
 
     /// Previews [method play] in the editor.
-    #[export_group(name = "Preview", prefix = "preview_")]
     #[export_tool_button(fn = |player: &mut Self| player.preview(Doing::Playing(Drive::Forwards)), name = "Play", icon = "Play")]
     preview_play: PhantomVar<Callable>,
     /// Previews [method play_backwards] in the editor.
@@ -181,6 +180,12 @@ impl DissolvePlayer {
         (property == "preset").then(|| GString::from("effect")).into_iter().collect()
     }
 
+    #[func(gd_self, rename = _on_finished)]
+    fn on_finished(mut this: Gd<Self>, completed: bool, controller: InstanceId) {
+        this.bind_mut().carry_on(controller, completed);
+        this.signals().finished().emit(completed);
+    }
+
     #[func]
     fn set_effect(&mut self, value: Option<Gd<DissolveEffect>>) {
         self.effect = value;
@@ -253,7 +258,7 @@ impl DissolvePlayer {
         let course = match doing {
             Doing::Playing(Drive::Backwards) | Doing::Bouncing(Drive::Backwards) => (Drive::Backwards, 1.0),
             Doing::Playing(drive) | Doing::Bouncing(drive) => (drive, 0.0),
-            _ => (Drive::Manual, self.progress),
+            _ => (if in_editor() { Drive::Frozen } else { Drive::Manual }, self.progress),
         };
         // An untouched target would give a backwards play nothing to do.
         if self.doing == Doing::Scrubbing && self.progress == 0.0 {
@@ -268,19 +273,10 @@ impl DissolvePlayer {
         (self.controller, self.doing) = (Some(controller.clone()), doing);
         self.listen_for_edits();
         if doing != Doing::Scrubbing {
-            let (this, id) = (self.to_gd(), controller.instance_id());
-            controller
-                .signals()
-                .finished()
-                .builder()
-                .connect_other_gd(&this, move |this, completed| Self::on_finished(this, id, completed));
+            let on_finished = self.base().callable("_on_finished").bind(vslice![controller.instance_id()]);
+            controller.clone().connect("finished", &on_finished);
         }
         controller
-    }
-
-    fn on_finished(mut this: Gd<Self>, controller: InstanceId, completed: bool) {
-        this.bind_mut().carry_on(controller, completed);
-        this.signals().finished().emit(completed);
     }
 
     fn carry_on(&mut self, controller: InstanceId, completed: bool) {

@@ -22,8 +22,9 @@ use crate::services::Library;
 use crate::surface::{Cut, Dress, Ghost, RestSource, Wearer};
 
 struct Fragment {
-    cut: Cut,
+    /// It goes first, which leaves the cut nothing to restore.
     ghost: Ghost,
+    cut: Cut,
     _mesh: Gd<Mesh>,
     joint: usize,
     pivot: Spot,

@@ -12,6 +12,8 @@ pub enum Drive {
     Backwards,
     /// The caller.
     Manual,
+    /// The caller, with dots held where a forward play would have them. This is how the editor scrubs.
+    Frozen,
 }
 
 pub struct Clock {
@@ -40,7 +42,7 @@ impl Clock {
     }
 
     pub fn advance(&mut self, delta: f64) {
-        if delta <= 0.0 || std::mem::take(&mut self.is_held) || self.drive == Drive::Manual {
+        if delta <= 0.0 || std::mem::take(&mut self.is_held) || matches!(self.drive, Drive::Manual | Drive::Frozen) {
             return;
         }
         let step = if self.drive == Drive::Forwards { delta } else { -delta } / self.duration;
@@ -53,7 +55,7 @@ impl Clock {
         match self.drive {
             Drive::Forwards => self.phase >= 1.0,
             Drive::Backwards => self.phase <= 0.0,
-            Drive::Manual => false,
+            Drive::Manual | Drive::Frozen => false,
         }
     }
 

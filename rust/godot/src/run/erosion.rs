@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dissolve_core::budget::Share;
-use dissolve_core::dots::{Role, Style, Swarm, Tick};
+use dissolve_core::dots::{Motion, Role, Style, Swarm, Tick};
 use dissolve_core::field::front_share;
 use dissolve_core::sampling::Sample;
 
@@ -11,7 +11,7 @@ use super::clock::{Clock, Drive};
 use super::leftover::Leftover;
 use super::subject::{Aim, Change, Legacy, Showing, Subject};
 use super::surroundings::Surroundings;
-use super::{EASING_SECONDS, Need};
+use super::{EASING_SECONDS, LATEST_JOINING, Need};
 use crate::clouds::{Activity, Canvas, Cloud, Display};
 use crate::scene::Sampling;
 
@@ -142,8 +142,10 @@ impl Erosion {
 
     /// Lets the dots join once they are sampled.
     fn collect_dots(&mut self) {
+        let is_timed = matches!(self.drive, Drive::Forwards | Drive::Backwards);
+        let is_overdue = is_timed && self.tick.seconds > LATEST_JOINING * self.subject.settings.duration;
         let Some((sampling, share, granted)) =
-            self.awaited.take_if(|(sampling, ..)| sampling.get().is_some())
+            self.awaited.take_if(|(sampling, ..)| is_overdue || sampling.get().is_some())
         else {
             return;
         };
@@ -285,7 +287,7 @@ impl Erosion {
         if !is_watched && !self.is_hibernating {
             self.notice_changes();
         }
-        let is_waiting = self.drive == Drive::Manual && self.gone == 0.0;
+        let is_waiting = matches!(self.drive, Drive::Manual | Drive::Frozen) && self.gone == 0.0;
         let cares_for_pose = !self.clouds.is_empty()
             || self.awaited.is_some()
             || is_waiting
@@ -310,7 +312,7 @@ impl Erosion {
             _ if self.is_hibernating => Need::Sleep,
             Drive::Backwards if clock.has_arrived() => Need::Ending,
             Drive::Forwards if clock.has_arrived() && !is_busy => Need::Ending,
-            Drive::Manual
+            Drive::Manual | Drive::Frozen
                 if !is_busy && !(is_idle && patience.is_finite()) && !(moved && self.follows_pose()) =>
             {
                 Need::Watching
@@ -320,6 +322,8 @@ impl Erosion {
     }
 
     fn step_clouds(&mut self, delta: f32) -> Activity {
+        let (is_frozen, pace) = (self.drive == Drive::Frozen, self.pace());
+        let delta = if is_frozen { 0.0 } else { delta };
         let presence = (self.tick.presence + delta / EASING_SECONDS).min(1.0);
         self.tick = Tick {
             delta,
@@ -333,15 +337,19 @@ impl Erosion {
             return Activity::default();
         }
         let mut motion = self.surroundings.motion(&self.subject, delta);
-        motion.gathering = (self.drive == Drive::Backwards).then(|| self.pace());
+        motion.gathering = (self.drive == Drive::Backwards).then_some(pace);
         let orientation = (!self.subject.settings.surface_enabled).then(|| self.subject.orientation());
         let (posed, volumes) = (&mut self.subject.target.posed, &self.subject.volumes[..]);
-        let motion = dissolve_core::dots::Motion { volumes, ..motion };
+        let motion = Motion { volumes, ..motion };
+        if is_frozen {
+            self.tick.disturbed = true;
+            self.clouds.iter_mut().for_each(|(cloud, _)| cloud.dots.catch_up(self.tick, pace, &motion, posed));
+        }
         self.clouds.iter_mut().fold(Activity::default(), |so_far, (Cloud { dots, style, display }, _)| {
             let activity =
                 display.step(|first, out| dots.step(self.tick, (&motion, *style), Some(posed), first, out));
             display.present(orientation, Some(posed));
-            so_far.or(activity)
+            so_far.or(Activity { moving: activity.moving && !is_frozen, ..activity })
         })
     }
 

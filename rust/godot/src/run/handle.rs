@@ -7,7 +7,6 @@ use godot::prelude::*;
 
 use super::RunId;
 use crate::classes::DissolveController;
-use crate::connection::defer;
 
 /// What a controller can tell without asking the sim, even after the effect has gone.
 #[derive(Default)]
@@ -37,8 +36,7 @@ impl Handle {
     pub fn finish(&self, completed: bool) {
         self.status.is_hibernating.set(false);
         if !self.status.is_finished.replace(true) {
-            let controller = self.controller.clone();
-            defer(move || controller.signals().finished().emit(completed));
+            self.controller.callable("_emit_finished").call_deferred(vslice![self.controller, completed]);
         }
     }
 }

@@ -35,3 +35,5 @@ enum Need {
 
 /// How long a cloud takes to ease in or out, where it would otherwise pop.
 const EASING_SECONDS: f32 = 0.25;
+/// The share of its duration after which an effect waits for its dots, so that a slow machine shows them too.
+const LATEST_JOINING: f32 = 0.5;

@@ -12,7 +12,7 @@ use super::clock::Clock;
 use super::erosion::{PIVOT_STYLE, dot_style};
 use super::leftover::Leftover;
 use super::subject::{Aim, Change, Legacy, Showing, Subject};
-use super::{EASING_SECONDS, Need};
+use super::{EASING_SECONDS, LATEST_JOINING, Need};
 use crate::classes::Settings;
 use crate::clouds::{Canvas, Cloud, Display};
 use crate::scene::Sampling;
@@ -95,8 +95,9 @@ impl Morph {
 
     /// Lets the dots join once both ends are sampled.
     fn collect_dots(&mut self) {
+        let is_overdue = self.tick.seconds > LATEST_JOINING * self.ends[0].settings.duration;
         let is_ready = |(samplings, ..): &mut ([Sampling; 2], _, _)| {
-            samplings.iter().all(|sampling| sampling.get().is_some())
+            is_overdue || samplings.iter().all(|sampling| sampling.get().is_some())
         };
         let Some((samplings, share, granted)) = self.awaited.take_if(is_ready) else { return };
         drop(share);

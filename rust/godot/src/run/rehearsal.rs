@@ -15,8 +15,9 @@ const FRAMES: u32 = 4;
 const SCALE: f32 = 1e-5;
 
 pub struct Rehearsal {
-    cut: Cut,
+    /// They go first, which leaves the cut nothing to restore.
     ghosts: Vec<Ghost>,
+    cut: Cut,
     canvas: Option<Canvas>,
     subject: Subject,
     frames_left: u32,

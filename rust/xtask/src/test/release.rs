@@ -26,7 +26,7 @@ pub fn run(session: &Session, renderer: Renderer, name: &str) -> Result<String> 
     step("import", Renderer::Headless, &["--import"])?;
     let picture = |which: &str| folder.path().join(which).with_extension("png");
     let play = |mut godot: std::process::Command, which: &str| {
-        godot.args(["--fixed-fps", "60", "--"]).arg(picture(which));
+        godot.args(["--fixed-fps", "60", "--quit-after", "600", "--"]).arg(picture(which));
         run_audited(&mut godot, &format!("{name}-{which}"))
     };
     let log = play(session.godot(&game, renderer), "project")?;

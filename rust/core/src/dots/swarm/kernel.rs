@@ -10,7 +10,7 @@ use crate::body::Posed;
 use crate::dots::forces::Bodies;
 use crate::dots::homes::Homes;
 use crate::dots::instance::{Instances, Writer};
-use crate::dots::lanes::{Floats, LANES, Mask, Vectors, reroll, rest_of, saturate};
+use crate::dots::lanes::{Column, Floats, LANES, Mask, Vectors, reroll, rest_of, saturate};
 use crate::dots::{Drawn, Forces, Instance, Role, Style, Tick};
 
 /// The field is smooth, so blocks take turns to read it, this often in a second.
@@ -120,6 +120,7 @@ impl<'a> Kernel<'a> {
         for (index, (block, summary)) in blocks.iter_mut().zip(summaries).enumerate() {
             let (rank, seed) = (block.rank.load(simd), block.seed.load(simd));
             if rank.simd_lt(self.tick.to).all_false() {
+                block.age = Column::default();
                 continue;
             }
             self.locate(index, block, summary, posed);

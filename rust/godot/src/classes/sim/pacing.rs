@@ -7,7 +7,7 @@ use godot::classes::RenderingServer;
 use godot::prelude::*;
 
 use super::{DissolveSim, directory};
-use crate::connection::Connection;
+use crate::connection::{Connection, any_thread};
 use crate::report;
 use crate::run::Stage;
 use crate::surface::Originals;
@@ -29,9 +29,8 @@ fn with_sim(id: InstanceId, action: impl FnOnce(&mut DissolveSim)) {
 fn on_exit(sim: InstanceId, target: &Gd<Node3D>) -> Connection {
     let id = target.instance_id();
     Connection::new(target, "tree_exiting", move || {
-        let note =
-            move |_: &[&Variant]| with_sim(sim, |sim| sim.change_stage(|stage| stage.note_departure(id)));
-        Callable::from_sync_fn("Dissolve", note).call_deferred(&[]);
+        let note = move || with_sim(sim, |sim| sim.change_stage(|stage| stage.note_departure(id)));
+        any_thread(note).call_deferred(&[]);
     })
 }
 

@@ -38,7 +38,7 @@ impl IEditorPlugin for DissolveGizmoPlugin {
     }
 }
 
-/// The outline and handles of a [DissolveVolume3D].
+// The outline and handles of a volume.
 #[derive(GodotClass)]
 #[class(base = EditorNode3DGizmoPlugin, init, internal, tool)]
 struct DissolveVolumeGizmo {

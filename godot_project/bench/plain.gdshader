@@ -1,0 +1,5 @@
+shader_type spatial;
+
+void fragment() {
+	ALBEDO = vec3(UV, 0.5);
+}

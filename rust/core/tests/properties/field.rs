@@ -1,0 +1,51 @@
+use dissolve_core::field::{Field, Pattern, Recipe};
+use dissolve_core::sampling::{Probes, Site};
+use glam::{Vec2, Vec3};
+use proptest::prelude::*;
+
+use crate::fixtures::{soup, vector};
+
+fn recipe() -> impl Strategy<Value = Recipe> {
+    let pattern = prop_oneof![
+        Just(Pattern::Noise),
+        vector(-1.0..1.0).prop_map(Pattern::Axis),
+        vector(-3.0..3.0).prop_map(Pattern::Point)
+    ];
+    (pattern, 0.0_f32..1.0, 0.5_f32..12.0, any::<(bool, bool, u64)>()).prop_map(
+        |(pattern, roughness, noise_scale, (world_space, invert, seed))| Recipe {
+            pattern,
+            roughness,
+            noise_scale,
+            noise_offset: Vec3::ZERO,
+            world_space,
+            invert,
+            seed,
+        },
+    )
+}
+
+proptest! {
+    #![proptest_config(crate::config())]
+
+    #[test]
+    fn progress_is_the_area_gone_and_ranks_agree_with_the_threshold(mut posed in soup(), recipe in recipe(), progress in 0.01_f32..0.99) {
+        let body = posed.body().clone();
+        let field = Field::new(recipe, &Probes::new(&body), &mut posed);
+        let threshold = field.front(progress, 0.06, 0.0).threshold;
+        let (mut random, mut gone, mut total) = (fastrand::Rng::with_seed(0), 0.0, 0.0);
+        for (triangle, corners) in body.pieces[0].geometry.positions.as_chunks().0.iter().enumerate() {
+            let [a, b, c]: [Vec3; 3] = *corners;
+            let area = (b - a).cross(c - a).length();
+            for _ in 0..3000 {
+                let (root, across) = (random.f32().sqrt(), random.f32());
+                let spot = body.spot(0, triangle as u32, Vec2::new(across, 1.0 - across) * root);
+                let site = Site { spot, rest: spot.local, uv: Vec2::ZERO };
+                let key = field.key(&site, field.grain(&site, &mut posed));
+                prop_assert!((key < threshold) == (field.rank(key) < progress) || (key - threshold).abs() < 1e-5);
+                gone += f64::from(area) * f64::from(key < threshold);
+                total += f64::from(area);
+            }
+        }
+        prop_assert!((gone / total - f64::from(progress)).abs() < 0.05, "{} is gone", gone / total);
+    }
+}

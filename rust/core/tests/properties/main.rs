@@ -1,0 +1,16 @@
+//! Properties of the core, over generated inputs. They are seeded; `PROPTEST_CASES` runs more.
+
+mod allocations;
+mod field;
+mod fixtures;
+mod flights;
+mod sampling;
+mod splicing;
+mod swarms;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn config() -> Config {
+    let cases = std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(64);
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,101 @@
+use dissolve_core::shader::{Features, MAX_SHADER_BYTES, SpliceError, albedo_uniforms, includes_cut, splice};
+use proptest::prelude::*;
+
+const HEADER: &str = "shader_type spatial;";
+/// Things that look like landmarks and are not.
+const DECOYS: [&str; 8] = [
+    " ",
+    "\r\n",
+    "// void fragment() { é\n",
+    "/* } void vertex() { ; */",
+    "uniform int a : hint_enum(\"}\", \"\\\"{\");",
+    "void fragment_helper() { if (true) { } }",
+    "struct S { float vertex; };",
+    "const float fragments[1] = {1.0};",
+];
+const CLASHES: [&str; 4] = ["dissolve_front", "dissolve2_key", "dissolve_local_key", "DISSOLVE_UNSHADED"];
+
+fn filler() -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(&DECOYS[..]), 0..4).prop_map(|parts| parts.concat())
+}
+
+fn is_subsequence(short: &str, long: &str) -> bool {
+    let mut rest = long.chars();
+    short.chars().all(|wanted| rest.any(|found| found == wanted))
+}
+
+#[test]
+fn what_cannot_be_spliced_says_why() {
+    let error = |code: &str| splice(code, Features::default()).unwrap_err();
+    assert_eq!(error("shader_type canvas_item;"), SpliceError::NotSpatial);
+    assert_eq!(error(""), SpliceError::NotSpatial);
+    assert_eq!(error("shader_type spatial; void fragment() {"), SpliceError::Unbalanced);
+    assert_eq!(error(&" ".repeat(MAX_SHADER_BYTES + 1)), SpliceError::TooLong);
+}
+
+#[test]
+fn an_interior_turns_culling_off_once() {
+    for modes in ["", "render_mode unshaded, cull_back;", "render_mode cull_disabled;"] {
+        let code = splice(&format!("{HEADER}{modes}"), Features { interior: true, ..Features::default() })
+            .unwrap()
+            .code;
+        assert_eq!((code.matches("cull_disabled").count(), code.matches("cull_back").count()), (1, 0));
+    }
+}
+
+#[test]
+fn the_albedo_is_traced_to_its_uniforms() {
+    let code = "shader_type spatial; uniform sampler2D mask; uniform lowp vec4 tint : source_color; uniform sampler2D skin;
+        void fragment() { ROUGHNESS = texture(mask, UV).r; vec4 c = texture(skin, UV); c *= tint; ALBEDO.rgb = c.rgb * COLOR.rgb; }";
+    let found = albedo_uniforms(code);
+    assert_eq!(
+        (found.texture.as_deref(), found.tint.as_deref(), found.vertex_color),
+        (Some("skin"), Some("tint"), true)
+    );
+    assert_eq!(
+        albedo_uniforms("shader_type spatial; void fragment() { ALBEDO = vec3(1, 0.5, 0); }").constant,
+        Some([1.0, 0.5, 0.0])
+    );
+}
+
+proptest! {
+    #![proptest_config(crate::config())]
+
+    #[test]
+    fn the_cut_lands_in_the_entry_functions_and_the_rest_stays(
+        fillers in [filler(), filler(), filler()], has in any::<[bool; 3]>(), names in prop::sample::subsequence(&CLASHES[..], 0..=4),
+    ) {
+        let when = |is_on: bool, text: &str| if is_on { text.to_owned() } else { String::new() };
+        let vertex = when(has[0], "void\tvertex ( ) /* { */ { FIRST; }");
+        let fragment = when(has[1], "void fragment() { { } LAST; // }\n}");
+        let declared: String = names.iter().map(|name| format!("uniform float {name};")).collect();
+        let code = [&when(has[2], "\u{feff}"), HEADER, &fillers[0], &declared, &vertex, &fillers[1], &fragment, &fillers[2]].concat();
+        let spliced = splice(&code, Features::default()).unwrap();
+        let place = |text: &str| spliced.code.find(text).unwrap();
+
+        prop_assert!(is_subsequence(&code, &spliced.code));
+        prop_assert!(names.iter().all(|name| spliced.code.matches(name).count() == 1));
+        let (sets_key, discards) = (place("_noise_at = "), place("discard;"));
+        prop_assert!(!has[0] || (place("void\tvertex") < sets_key && sets_key < place("FIRST")));
+        prop_assert!(!has[1] || place("LAST") < discards);
+        // Splicing again finds a well-formed shader with both functions.
+        let again = splice(&spliced.code, Features::default()).unwrap().code;
+        prop_assert_eq!(again.matches("\nvoid vertex() {\n").count(), usize::from(!has[0]));
+        prop_assert_eq!(again.matches("\nvoid fragment() {\n").count(), spliced.code.matches("\nvoid fragment() {\n").count());
+    }
+
+    #[test]
+    fn no_text_makes_it_panic(
+        has_header: bool,
+        parts in prop::collection::vec(prop_oneof![
+            r#"[{};()="\\/*@<>#.,\n ]{1,3}"#,
+            "void (vertex|fragment)\\(\\) ?\\{?|render_mode |cull_back|uniform (vec3|sampler2D) a|ALBEDO ?=|vec3\\(|a|1|@@>",
+            any::<char>().prop_map(String::from),
+        ], 0..40),
+    ) {
+        let code = if has_header { HEADER } else { "" }.to_owned() + &parts.concat();
+        let features = Features { interior: true, ..Features::default() };
+        prop_assert!(splice(&code, features).is_err() || has_header);
+        prop_assert!(!includes_cut(&code) && albedo_uniforms(&code).texture.is_none_or(|name| code.contains(&name)));
+    }
+}

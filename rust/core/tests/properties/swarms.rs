@@ -1,0 +1,99 @@
+use dissolve_core::body::Posed;
+use dissolve_core::dots::{Attraction, Drawn, Floor, Forces, Instance, Motion, Swarm, Tick, Vortex};
+use glam::Vec3;
+use proptest::prelude::*;
+
+use crate::fixtures::{VOXELS, buffer, cuboid, motion, move_to, sampled, vector};
+
+/// A swarm on a box, stepped by hand.
+pub struct Rig {
+    pub posed: Posed,
+    pub out: Vec<Instance>,
+    swarm: Swarm,
+    tick: Tick,
+}
+
+impl Rig {
+    pub fn new(seed: u64) -> Self {
+        let (posed, mut random) = (cuboid(Vec3::ONE), fastrand::Rng::with_seed(seed));
+        let sample = sampled(&posed, 0.0, 400);
+        let swarm = Swarm::new(&sample, true, seed, |_| (random.f32() * 0.9999, 0.0));
+        let tick = Tick { presence: 1.0, disturbed: true, ..Tick::default() };
+        Self { posed, out: buffer(sample.sites.len()), swarm, tick }
+    }
+
+    pub fn step(&mut self, delta: f32, progress: f32, motion: &Motion) -> Drawn {
+        self.tick =
+            Tick { delta, seconds: self.tick.seconds + delta, from: self.tick.to, to: progress, ..self.tick };
+        let drawn = self.swarm.step(self.tick, (motion, VOXELS), Some(&mut self.posed), 0, &mut self.out);
+        self.tick.disturbed = false;
+        drawn
+    }
+
+    /// Runs for a second at `rate`, with progress given by the time.
+    fn run(mut self, rate: u32, motion: &Motion, progress: impl Fn(f32) -> f32) -> Vec<Instance> {
+        (1..=rate)
+            .for_each(|frame| _ = self.step(1.0 / rate as f32, progress(frame as f32 / rate as f32), motion));
+        self.out
+    }
+}
+
+fn forces() -> impl Strategy<Value = Forces> {
+    (vector(-5.0..5.0), 0.0_f32..4.0, 0.0_f32..5.0).prop_map(|(gravity, spin, strength)| Forces {
+        gravity,
+        vortex: Some(Vortex { centre: Vec3::ZERO, spin: Vec3::Y * spin }),
+        attraction: Some(Attraction { point: Vec3::Y, strength }),
+        ..Forces::default()
+    })
+}
+
+proptest! {
+    #![proptest_config(crate::config())]
+
+    #[test]
+    fn the_same_seed_gives_the_same_dots(seed: u64) {
+        let run = |seed| Rig::new(seed).run(60, &motion(), |time| time);
+        prop_assert!(run(seed) == run(seed) && run(seed) != run(seed ^ 1));
+    }
+
+    #[test]
+    fn thirty_and_240_frames_a_second_agree(seed: u64, forces in prop_oneof![Just(Forces::default()), forces()], heals: bool) {
+        let motion = Motion { forces, ..motion() };
+        let progress = |time: f32| if heals { time.min(1.6 - time) } else { time };
+        let [slow, fast] = [30, 240].map(|rate| Rig::new(seed).run(rate, &motion, progress));
+        let mut gaps: Vec<f32> = slow.iter().zip(&fast).map(|(a, b)| Vec3::from(a.position).distance(b.position.into())).collect();
+        gaps.sort_by(f32::total_cmp);
+        // The dots travel one to four metres.
+        let (middle, high) = (gaps[gaps.len() / 2], gaps[gaps.len() * 95 / 100]);
+        prop_assert!(middle < 0.05 && high < 0.2, "half of the gaps are under {middle}, and 95% under {high}");
+        let tolerance = if heals { 0.25 } else { 0.01 };
+        prop_assert!(slow.iter().zip(&fast).all(|(a, b)| (a.size - b.size).abs() < tolerance));
+    }
+
+    #[test]
+    fn after_any_history_dots_come_home_and_rest(seed: u64, history in prop::collection::vec((0.0_f32..2.0, 0.0_f32..1.0), 0..20), home in vector(-9.0..9.0)) {
+        let floor = Floor { centre: Vec3::NEG_Y, bounce: 0.5, pile: 0.3, radius: 1.0 };
+        let motion = Motion { forces: Forces { gravity: Vec3::NEG_Y * 9.0, floor: Some(floor), ..Forces::default() }, ..motion() };
+        let (mut rig, mut untouched) = (Rig::new(seed), Rig::new(seed));
+        for (delta, progress) in history {
+            let drawn = rig.step(delta, progress, &motion);
+            prop_assert!(rig.out[drawn.count..].iter().all(|dot| dot.size == 0.0));
+        }
+        for rig in [&mut rig, &mut untouched] {
+            move_to(&mut rig.posed, home);
+            (0..26).for_each(|_| _ = rig.step(1.0 / 60.0, 0.0, &motion));
+        }
+        let drawn = rig.step(1.0 / 60.0, 0.0, &motion);
+        prop_assert!(rig.out == untouched.out && !drawn.changed && !drawn.moving && !drawn.away);
+    }
+
+    #[test]
+    fn gathering_dots_have_landed_once_the_surface_is_whole(seed: u64, frames in 1_u32..90) {
+        let (mut rig, mut untouched) = (Rig::new(seed), Rig::new(seed));
+        rig.step(1.0, 1.0, &motion());
+        let gathering = Motion { gathering: Some(frames as f32 / 60.0), ..motion() };
+        (0..frames).rev().for_each(|left| _ = rig.step(1.0 / 60.0, left as f32 / frames as f32, &gathering));
+        untouched.step(0.0, 0.0, &motion());
+        prop_assert!(rig.out == untouched.out);
+    }
+}
