@@ -47,19 +47,28 @@ fn cells() -> impl Fn([f64; 3]) -> f64 {
     }
 }
 
-fn bake(name: &str, value_at: impl Fn([f64; 3]) -> f64) {
-    let bytes: Vec<u8> = (0..SIDE.pow(3))
+/// The value at the centre of each texel, x first.
+fn texels(value_at: impl Fn([f64; 3]) -> f64) -> impl Iterator<Item = f64> {
+    (0..SIDE.pow(3))
         .map(|index| [index % SIDE, index / SIDE % SIDE, index / SIDE / SIDE])
-        .map(|texel| value_at(texel.map(|axis| (axis as f64 + 0.5) / SIDE as f64)))
-        .flat_map(|value| f16::from_f64(value).to_le_bytes())
-        .collect();
-    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(folder.join(name), bytes).expect("OUT_DIR is writable");
+        .map(move |texel| value_at(texel.map(|axis| (axis as f64 + 0.5) / SIDE as f64)))
 }
 
-fn main() {
+fn halves(values: impl Iterator<Item = f64>) -> Vec<u8> {
+    values.flat_map(|value| f16::from_f64(value).to_le_bytes()).collect()
+}
+
+fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=src/noise_layout.rs");
     let (coarse, fine) = (perlin(1, CELLS), perlin(2, 2 * CELLS));
-    bake("clouds.f16", |at| 0.5 + 0.45 * coarse(at) + 0.14 * fine(at));
-    bake("cells.f16", cells());
+    let clouds: Vec<u8> =
+        texels(|at| 128.0 + 115.0 * coarse(at) + 36.0 * fine(at)).map(|level| level.round() as u8).collect();
+    let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    fs::write(
+        folder.join("clouds.u8"),
+        clouds.chunks(SIDE).flat_map(|row| [row, &row[..1]].concat()).collect::<Vec<u8>>(),
+    )?;
+    // The GPU gets the same values as floats, which some drivers filter more finely than bytes.
+    fs::write(folder.join("clouds.f16"), halves(clouds.iter().map(|&level| f64::from(level) / 256.0)))?;
+    fs::write(folder.join("cells.f16"), halves(texels(cells())))
 }

@@ -10,8 +10,5 @@ func _process(delta: float) -> void:
 	model.rotation.y = _angle + PI / 2.0
 
 
-func _perform() -> void:
-	player.stop()
-	await player.play_backwards().finished
-	await pause(1.0)
-	encore()
+func _acts() -> Array[Callable]:
+	return [_assemble, pause.bind(1.0)]

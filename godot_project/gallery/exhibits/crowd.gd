@@ -12,10 +12,14 @@ func _set_up() -> void:
 		_crates.append(prop(crate, Color(0.75, 0.5, 0.25), place))
 
 
-func _perform() -> void:
+func _acts() -> Array[Callable]:
+	var acts: Array[Callable] = []
 	for crate in _crates:
-		if is_looping:
-			sim.call(&"play_backwards" if sim.is_dissolved(crate) else &"play", crate, player.effect)
-			await pause(0.015)
-	await pause(2.0)
-	encore()
+		acts.append(_toggle.bind(crate))
+	acts.append(pause.bind(2.0))
+	return acts
+
+
+func _toggle(crate: Node3D) -> Signal:
+	sim.call(&"play_backwards" if sim.is_dissolved(crate) else &"play", crate, player.effect)
+	return pause(0.015)

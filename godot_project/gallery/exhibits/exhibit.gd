@@ -37,15 +37,8 @@ func scrub(progress: float) -> void:
 	player.progress = progress
 
 
-## Gives a signal, since a coroutine that awaits another leaks if its node is freed meanwhile.
 func pause(time: float) -> Signal:
 	return get_tree().create_timer(time).timeout
-
-
-## Performs again, unless the loop has ended.
-func encore() -> void:
-	if is_looping:
-		_perform()
 
 
 func prop(mesh: PrimitiveMesh, color: Color, at: Vector3) -> MeshInstance3D:
@@ -69,15 +62,22 @@ func _set_up() -> void:
 	pass
 
 
-func _perform() -> void:
-	await pause(0.4)
-	if is_looping:
-		await _dissolve().finished
-		await pause(0.3)
-	if is_looping:
-		await player.play_backwards().finished
-	encore()
+## The acts to loop over. Each starts something, and returns the signal that ends it.
+func _acts() -> Array[Callable]:
+	return [pause.bind(0.4), _dissolve, pause.bind(0.3), _assemble]
 
 
-func _dissolve() -> DissolveController:
-	return player.play()
+## There is no `await` here: the engine leaks a waiting function's variables when its node is freed.
+func _perform(index: int = 0) -> void:
+	if is_looping:
+		var ending: Signal = _acts()[index].call()
+		var next := func(_completed: bool = true) -> void: _perform((index + 1) % _acts().size())
+		ending.connect(next, CONNECT_ONE_SHOT)
+
+
+func _dissolve() -> Signal:
+	return player.play().finished
+
+
+func _assemble() -> Signal:
+	return player.play_backwards().finished

@@ -14,10 +14,9 @@ func _process(delta: float) -> void:
 	_ring.rotate_y(delta * 0.6)
 
 
-func _perform() -> void:
-	await sim.morph(model, _ring, player.effect).finished
-	await pause(0.7)
-	if is_looping:
-		await sim.morph(_ring, model, player.effect).finished
-		await pause(0.7)
-	encore()
+func _acts() -> Array[Callable]:
+	return [_morph.bind(model, _ring), pause.bind(0.7), _morph.bind(_ring, model), pause.bind(0.7)]
+
+
+func _morph(source: Node3D, destination: Node3D) -> Signal:
+	return sim.morph(source, destination, player.effect).finished

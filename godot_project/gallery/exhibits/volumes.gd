@@ -23,8 +23,11 @@ func _process(delta: float) -> void:
 	_volumes[1].rotation.z = _time
 
 
-func _perform() -> void:
+func _acts() -> Array[Callable]:
+	return [_dress]
+
+
+func _dress() -> Signal:
 	for volume in _volumes:
 		volume.effect = player.effect
-	await player.effect.changed
-	encore()
+	return player.effect.changed

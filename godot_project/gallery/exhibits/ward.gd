@@ -19,7 +19,10 @@ func _process(delta: float) -> void:
 		_ward.progress = 0.7 * smoothstep(2.0, 0.4, absf(model.position.x))
 
 
-func _perform() -> void:
+func _acts() -> Array[Callable]:
+	return [_raise]
+
+
+func _raise() -> Signal:
 	_ward = sim.erode(_wall, player.effect).from_point(Vector3.UP)
-	await player.effect.changed
-	encore()
+	return player.effect.changed

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3, Vec3A};
+use glam::{Affine3A, Vec3, Vec3A};
 
 use crate::albedo::Albedo;
 use crate::geometry::Geometry;
@@ -41,6 +41,7 @@ pub struct Body {
     pub pieces: Vec<Piece>,
     /// The pose that keys are taken in. Its world is the target's frame.
     pub rest: Pose,
+    first_entries: Vec<usize>,
 }
 
 /// Where a body is and how it is bent.
@@ -65,26 +66,25 @@ pub struct PartPose {
     pub simulated: Vec<Vec3>,
 }
 
-/// A spot on a body, which rides it through any pose.
+/// A spot on a body, which rides it through any pose: a recipe for [`crate::posed::Posed`]'s table.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spot {
     /// Index into [`Body::pieces`].
     pub piece: u32,
-    /// Index into the piece's triangles.
-    pub triangle: u32,
-    /// The shares of the second and third corner.
-    pub along: Vec2,
-    /// The spot in mesh space, which spares rigid pieces the look-up of three corners.
-    pub local: Vec3,
+    pub(crate) entries: [u32; 3],
+    /// On a rigid piece, the spot in mesh space. On any other, the shares of its triangle's corners.
+    pub(crate) weights: Vec3,
 }
 
-impl Spot {
-    /// The origin of the target's frame, which only a [`Posed`] can locate.
-    pub const ORIGIN: Self = Self { piece: u32::MAX, triangle: 0, along: Vec2::ZERO, local: Vec3::ZERO };
+/// The entries that each piece has at the start of the table, after as many for [`Spot::ORIGIN`].
+pub(crate) const HEAD: usize = 4;
 
-    /// The shares of the three corners.
-    pub fn weights(&self) -> Vec3 {
-        Vec3::new(1.0 - self.along.x - self.along.y, self.along.x, self.along.y)
+impl Spot {
+    /// The origin of the target's frame.
+    pub const ORIGIN: Self = Self { piece: u32::MAX, entries: [0; 3], weights: Vec3::ZERO };
+
+    pub(crate) fn head(&self) -> usize {
+        self.piece.wrapping_add(1) as usize * HEAD
     }
 }
 
@@ -120,32 +120,43 @@ impl Piece {
 }
 
 impl Body {
-    /// The spot at `along` on a triangle.
-    pub fn spot(&self, piece: u32, triangle: u32, along: Vec2) -> Spot {
-        let geometry = &self.pieces[piece as usize].geometry;
-        let spot = Spot { piece, triangle, along, local: Vec3::ZERO };
+    /// `rest` has a joint for each that `pieces` name, and a state for each part.
+    pub fn new(pieces: Vec<Piece>, rest: Pose) -> Self {
+        let mut first_entries = vec![HEAD * (pieces.len() + 1)];
+        for (index, piece) in pieces.iter().enumerate() {
+            let vertices = if piece.rig == Rig::Rigid { 0 } else { piece.geometry.positions.len() };
+            first_entries.push(first_entries[index] + vertices);
+        }
+        Self { pieces, rest, first_entries }
+    }
+
+    /// Where a piece's vertices start in the table, unless it is rigid.
+    pub(crate) fn first_entry(&self, piece: usize) -> usize {
+        self.first_entries[piece]
+    }
+
+    pub(crate) fn table_length(&self) -> usize {
+        self.first_entries[self.pieces.len()]
+    }
+
+    /// The spot with these `weights` of a triangle's corners.
+    pub(crate) fn spot(&self, piece: u32, triangle: u32, weights: Vec3) -> Spot {
+        let (Piece { geometry, rig, .. }, spot) =
+            (&self.pieces[piece as usize], Spot { piece, weights, ..Spot::ORIGIN });
+        if *rig == Rig::Rigid {
+            let local = geometry.blend(&geometry.positions, triangle, weights).unwrap_or_default();
+            return Spot { entries: [0, 1, 2].map(|axis| spot.head() as u32 + axis), weights: local, ..spot };
+        }
         Spot {
-            local: geometry.blend(&geometry.positions, triangle, spot.weights()).unwrap_or_default(),
+            entries: geometry.triangles[triangle as usize]
+                .map(|corner| self.first_entry(piece as usize) as u32 + corner),
             ..spot
         }
     }
 
-    /// Where a spot is in the world.
-    pub fn locate(&self, spot: &Spot, pose: &Pose) -> Vec3 {
-        self.locate_with(spot, pose, |piece, vertex| piece.vertex(vertex, pose)).into()
-    }
-
-    #[inline]
-    fn locate_with(&self, spot: &Spot, pose: &Pose, mut vertex: impl FnMut(&Piece, usize) -> Vec3A) -> Vec3A {
-        let piece = &self.pieces[spot.piece as usize];
-        if piece.rig == Rig::Rigid {
-            return pose.joints[piece.first_joint].transform_point3a(spot.local.into());
-        }
-        let [a, b, c] = piece.geometry.triangles[spot.triangle as usize];
-        let first = vertex(piece, a as usize);
-        first
-            + (vertex(piece, b as usize) - first) * spot.along.x
-            + (vertex(piece, c as usize) - first) * spot.along.y
+    /// The vertices around a spot on a piece that is not rigid.
+    pub(crate) fn corners(&self, spot: &Spot) -> [u32; 3] {
+        spot.entries.map(|entry| entry.wrapping_sub(self.first_entry(spot.piece as usize) as u32))
     }
 
     /// Whether spots on `other` mean the same here.
@@ -169,7 +180,7 @@ impl Hash for Body {
 /// Equal for poses that are the same within the target's frame, wherever that is.
 impl Hash for Pose {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        let coarse = |value: f32| (value * 4096.0).round() as i64;
+        let coarse = |value: f32| (value * 4096.0 + 0.5f32.copysign(value)) as i64;
         let to_frame = self.frame.inverse();
         for joint in self.joints.iter().map(|&joint| to_frame * joint) {
             // Scale is taken apart because a mesh in millimetres has a matrix that would round to 0.
@@ -183,76 +194,5 @@ impl Hash for Pose {
                 part.blend_weights.iter().copied().chain(part.simulated.iter().flat_map(Vec3::to_array));
             values.for_each(|value| coarse(value).hash(state));
         }
-    }
-}
-
-/// A body in its present pose. Vertices are skinned on demand, once for each pose.
-#[derive(Debug)]
-pub struct Posed {
-    body: Arc<Body>,
-    pose: Pose,
-    version: u32,
-    /// By piece and vertex: where it was, and in which version of the pose.
-    skinned: Vec<Vec<(Vec3, u32)>>,
-}
-
-impl Posed {
-    /// Starts in `pose`.
-    pub fn new(body: Arc<Body>, pose: Pose) -> Self {
-        Self { skinned: vec![Vec::new(); body.pieces.len()], body, pose, version: 1 }
-    }
-
-    /// The body.
-    pub fn body(&self) -> &Arc<Body> {
-        &self.body
-    }
-
-    /// The present pose.
-    pub fn pose(&self) -> &Pose {
-        &self.pose
-    }
-
-    /// Changes whenever the pose does, and is never 0.
-    pub fn version(&self) -> u32 {
-        self.version
-    }
-
-    /// Swaps in `pose` if it is a new one, and says whether it was. Swapping lets callers reuse buffers.
-    pub fn swap_pose(&mut self, pose: &mut Pose) -> bool {
-        let moved = self.pose != *pose;
-        if moved {
-            std::mem::swap(&mut self.pose, pose);
-            self.succeed(self.version);
-        }
-        moved
-    }
-
-    /// Moves past the `version` of an earlier reading of the same target, so that homes cached from it are renewed.
-    pub fn succeed(&mut self, version: u32) {
-        self.version = version.max(self.version).checked_add(1).unwrap_or(1);
-    }
-
-    /// Where a spot is in the world.
-    #[inline]
-    pub fn locate(&mut self, spot: &Spot) -> Vec3A {
-        let Some(cache) = self.skinned.get_mut(spot.piece as usize) else {
-            return self.pose.frame.translation;
-        };
-        self.body.locate_with(spot, &self.pose, |piece, vertex| {
-            if cache.is_empty() {
-                cache.resize(piece.geometry.positions.len(), (Vec3::ZERO, 0));
-            }
-            let entry = &mut cache[vertex];
-            if entry.1 != self.version {
-                *entry = (piece.vertex(vertex, &self.pose).into(), self.version);
-            }
-            entry.0.into()
-        })
-    }
-
-    /// Whether the part under a spot is hidden.
-    #[inline]
-    pub fn hides(&self, spot: &Spot) -> bool {
-        self.body.pieces.get(spot.piece as usize).is_some_and(|piece| self.pose.parts[piece.part].hidden)
     }
 }

@@ -5,6 +5,8 @@ use rustc_hash::FxHashMap;
 
 use crate::body::{Body, Piece, Pose, Rig};
 use crate::dots::Instance;
+use crate::field::Field;
+use crate::posed::Posed;
 use crate::sampling::{Probes, Sample, Site};
 
 /// A target with more keeps the largest.
@@ -27,9 +29,9 @@ pub struct Chunk {
 pub fn split(body: &Body, probes: &Probes) -> Vec<Chunk> {
     let mut probes_on_part = vec![0; body.rest.parts.len()];
     probes.sites.iter().for_each(|site| probes_on_part[body.pieces[site.spot.piece as usize].part] += 1);
-    let group = |piece: &Piece, triangle: usize| match piece.rig {
+    let group = |piece: &Piece, corners: [u32; 3]| match piece.rig {
         Rig::Skinned(joints) if probes_on_part[piece.part] * 2 > probes.sites.len() => {
-            piece.first_joint + strongest_bind(piece, &piece.geometry.triangles[triangle]).min(joints - 1)
+            piece.first_joint + strongest_bind(piece, &corners).min(joints - 1)
         }
         _ => piece.first_joint,
     };
@@ -39,9 +41,9 @@ pub fn split(body: &Body, probes: &Probes) -> Vec<Chunk> {
         body.pieces.iter().enumerate().filter(|(_, piece)| !body.rest.parts[piece.part].hidden)
     {
         for (triangle, &corners) in piece.geometry.triangles.iter().enumerate() {
-            let joint = group(piece, triangle);
+            let joint = group(piece, corners);
             let chunk = chunks.entry(joint).or_insert_with(|| {
-                let own_site = Site::new(body, body.spot(index as u32, triangle as u32, Vec2::ZERO));
+                let own_site = Site::new(body, index as u32, triangle as u32, Vec2::ZERO);
                 Chunk { joint, triangles: Vec::new(), sites: vec![own_site] }
             });
             match chunk.triangles.last_mut() {
@@ -51,7 +53,7 @@ pub fn split(body: &Body, probes: &Probes) -> Vec<Chunk> {
         }
     }
     for site in &probes.sites {
-        let joint = group(&body.pieces[site.spot.piece as usize], site.spot.triangle as usize);
+        let joint = group(&body.pieces[site.spot.piece as usize], body.corners(&site.spot));
         chunks.get_mut(&joint).into_iter().for_each(|chunk| chunk.sites.push(*site));
     }
 
@@ -97,9 +99,8 @@ pub fn pivots(chunks: &[Chunk]) -> Sample {
 
 impl Chunk {
     /// The progress at which it leaves: once the cut has taken a fifth of it.
-    pub fn rank(&self, rank_of: impl FnMut(&Site) -> f32) -> f32 {
-        let mut ranks: Vec<f32> = self.sites.iter().map(rank_of).collect();
-        *ranks.select_nth_unstable_by(self.sites.len() / 5, f32::total_cmp).1
+    pub fn rank(&self, field: &Field, posed: &mut Posed) -> f32 {
+        *field.rank(&self.sites, posed).ranks.select_nth_unstable_by(self.sites.len() / 5, f32::total_cmp).1
     }
 
     /// The vertices that `triangles` use, and the triangles' indices into that list.

@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, EulerRot, Quat, Vec3, Vec4};
 
 use crate::albedo::{Sampler, Texels};
-use crate::body::Posed;
+use crate::lanes::{Column, Columns, Floats, LANES, saturate};
 use crate::noise_volume::{CELLS, grain};
+use crate::posed::Posed;
 use crate::sampling::{Probes, Site};
 
 /// Straight pieces in the curve from share to key.
-const SPANS: usize = 128;
+const SPANS: usize = 64;
 /// Some noise always remains, or a flat face across the axis would go all at once.
 const LEAST_ROUGHNESS: f32 = 0.002;
 /// The progress at which the edge reaches its full width and glow.
@@ -63,6 +66,17 @@ pub struct Field {
     pub weights: [f32; 2],
     /// The key below which each share of the area lies, strictly rising.
     quantiles: [f32; SPANS + 1],
+    /// 1 over the difference from each quantile to the next.
+    steepness: [f32; SPANS],
+}
+
+/// What the field says of some sites.
+#[derive(Clone, Debug, Default)]
+pub struct Ranking {
+    /// From 0 up to, but not including, 1.
+    pub ranks: Vec<f32>,
+    /// The noise at each, around 0, which also roughens volumes.
+    pub grains: Vec<f32>,
 }
 
 /// Where the cut stands, in keys.
@@ -105,15 +119,15 @@ impl Field {
         let roughness = if matches!(recipe.pattern, Pattern::Noise) { 1.0 } else { recipe.roughness };
         let sign = if recipe.invert { -1.0 } else { 1.0 };
         let weights = [sign, sign * roughness.max(LEAST_ROUGHNESS)];
-        let mut field = Self { recipe, to_noise, order, weights, quantiles: [0.0; SPANS + 1] };
+        let mut field =
+            Self { recipe, to_noise, order, weights, quantiles: [0.0; SPANS + 1], steepness: [0.0; SPANS] };
         field.measure(probes, posed);
         field
     }
 
     /// Takes the quantiles anew, as world-space noise needs whenever the target moves.
     pub fn measure(&mut self, probes: &Probes, posed: &mut Posed) {
-        let mut keys: Vec<f32> =
-            probes.sites.iter().map(|site| self.key(site, self.grain(site, posed))).collect();
+        let mut keys = self.keys(&probes.sites, posed);
         keys.sort_unstable_by(f32::total_cmp);
         let mut previous = f32::MIN;
         for (span, quantile) in self.quantiles.iter_mut().enumerate() {
@@ -121,35 +135,61 @@ impl Field {
             *quantile = key.unwrap_or(span as f32 / SPANS as f32 - 0.5).max(previous + 1e-6);
             previous = *quantile;
         }
+        self.steepness =
+            std::array::from_fn(|span| (self.quantiles[span + 1] - self.quantiles[span]).max(1e-7).recip());
     }
 
-    /// The noise at a site, around 0.
-    pub fn grain(&self, site: &Site, posed: &mut Posed) -> f32 {
-        let position = if self.recipe.world_space { posed.locate(&site.spot).into() } else { site.rest };
-        grain(self.to_noise.transform_point3(position))
+    /// The key of each site.
+    pub fn keys(&self, sites: &[Site], posed: &mut Posed) -> Vec<f32> {
+        dispatch!(Level::new(), simd => self.evaluate::<_, false>(simd, sites, posed)).ranks
     }
 
-    /// `dissolve_key` is the shader's twin.
-    pub fn key(&self, site: &Site, grain: f32) -> f32 {
-        let order = match &self.recipe.pattern {
+    /// The rank of each site: the share of the area with a lower key, and so the progress at which it goes.
+    pub fn rank(&self, sites: &[Site], posed: &mut Posed) -> Ranking {
+        dispatch!(Level::new(), simd => self.evaluate::<_, true>(simd, sites, posed))
+    }
+
+    #[inline(always)]
+    fn evaluate<S: Simd, const RANKED: bool>(&self, simd: S, sites: &[Site], posed: &mut Posed) -> Ranking {
+        let mut result =
+            Ranking { ranks: Vec::with_capacity(sites.len()), grains: Vec::with_capacity(sites.len()) };
+        for sites in sites.chunks(LANES) {
+            let (mut places, mut orders) = (Columns::default(), Column::default());
+            for (lane, site) in sites.iter().enumerate() {
+                places.set(lane, if self.recipe.world_space { posed.locate(&site.spot) } else { site.rest });
+                orders.0[lane] = self.order_of(site);
+            }
+            // `dissolve_key` is the shader's twin.
+            let grains = grain(simd, places.load(simd).transform(simd, &self.to_noise));
+            let keys = orders.load(simd).mul_add(self.weights[0], grains * self.weights[1]);
+            let ranks = if RANKED { self.shares_below(simd, keys) } else { keys };
+            result.ranks.extend_from_slice(&ranks.as_slice()[..sites.len()]);
+            result.grains.extend_from_slice(&grains.as_slice()[..sites.len()]);
+        }
+        result
+    }
+
+    #[inline(always)]
+    fn order_of(&self, site: &Site) -> f32 {
+        match &self.recipe.pattern {
             Pattern::Noise => 0.0,
             Pattern::Axis(_) => self.order.dot(site.rest.extend(1.0)),
             Pattern::Point(point) => site.rest.distance(*point) * self.order.w,
             Pattern::Texture(texels) => texels.read(site.uv, Sampler::DEFAULT).x,
-        };
-        self.weights[0] * order + self.weights[1] * grain
+        }
     }
 
-    /// The share of the area with a lower key: the progress at which this key goes.
-    pub fn rank(&self, key: f32) -> f32 {
-        let span = self.quantiles.partition_point(|&quantile| quantile <= key).clamp(1, SPANS) - 1;
-        let (low, high) = (self.quantiles[span], self.quantiles[span + 1]);
-        // Unlike `clamp`, this also turns a NaN into 0.
-        let share = ((span as f32 + (key - low) / (high - low)) / SPANS as f32).max(0.0);
-        share.min(LAST_RANK)
+    /// Adds up how much of each span lies below a key, which needs neither a search nor a branch.
+    #[inline(always)]
+    fn shares_below<S: Simd>(&self, simd: S, keys: Floats<S>) -> Floats<S> {
+        let mut spans = Floats::splat(simd, 0.0);
+        for (&low, &steepness) in self.quantiles.iter().zip(&self.steepness) {
+            spans += saturate((keys - low) * steepness);
+        }
+        (spans * (1.0 / SPANS as f32)).min(LAST_RANK)
     }
 
-    /// The inverse of [`Self::rank`], continued in a straight line beyond 0 and 1.
+    /// The key at a rank, continued in a straight line beyond 0 and 1.
     fn key_at(&self, share: f32) -> f32 {
         let within = share.clamp(0.0, 1.0);
         let span = ((within * SPANS as f32) as usize).min(SPANS - 1);

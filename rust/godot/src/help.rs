@@ -86,9 +86,12 @@ fn parameters(callable: &VarDictionary) -> String {
 
 /// A paragraph, as the editor reads no defaults from an extension's XML.
 fn default_arguments(method: &VarDictionary) -> String {
-    let (arguments, defaults): (Array<VarDictionary>, VarArray) = (method.get_or_nil("args").to(), method.get_or_nil("default_args").to());
+    let (arguments, defaults): (Array<VarDictionary>, VarArray) =
+        (method.get_or_nil("args").to(), method.get_or_nil("default_args").to());
     let optional = arguments.iter_shared().skip(arguments.len() - defaults.len()).zip(defaults.iter_shared());
-    let listed: Vec<String> = optional.map(|(argument, default)| format!("`{} = {}`", argument.get_or_nil("name"), literal(&default))).collect();
+    let listed: Vec<String> = optional
+        .map(|(argument, default)| format!("`{} = {}`", argument.get_or_nil("name"), literal(&default)))
+        .collect();
     if listed.is_empty() { String::new() } else { format!("\nOptional: {}.", listed.join(", ")) }
 }
 
@@ -119,7 +122,9 @@ fn page(class: &str, text: &str) -> String {
             };
             let (returned, parameters) = (type_of(&method.get_or_nil("return").to()), parameters(method));
             format!(
-                "<method name=\"{name}\" qualifiers=\"{qualifiers}\"><return type=\"{returned}\"/>{parameters}<description>{}</description></method>", bbcode(&(text.to_owned() + &default_arguments(method))))
+                "<method name=\"{name}\" qualifiers=\"{qualifiers}\"><return type=\"{returned}\"/>{parameters}<description>{}</description></method>",
+                bbcode(&(text.to_owned() + &default_arguments(method)))
+            )
         },
     );
     let signals = section(
@@ -139,11 +144,15 @@ fn page(class: &str, text: &str) -> String {
         &|name, text, property| {
             let (kind, default) = (type_of(property), blank.get(name));
             let usage = match kind.as_str() {
-            "Callable" => String::new(),
-            _ => example(class, name, &kind, &literal(&default)),
-        };
-        format!("<member name=\"{name}\" type=\"{kind}\" setter=\"\" getter=\"\">{}</member>", bbcode(&(text.to_owned() + &usage)))
-    });
+                "Callable" => String::new(),
+                _ => example(class, name, &kind, &literal(&default)),
+            };
+            format!(
+                "<member name=\"{name}\" type=\"{kind}\" setter=\"\" getter=\"\">{}</member>",
+                bbcode(&(text.to_owned() + &usage))
+            )
+        },
+    );
     blank.try_cast::<Node>().into_iter().for_each(Gd::free);
     let constant = |name: &GString| {
         let (value, text) =

@@ -4,9 +4,14 @@
 //! exactly one message before the next test begins.
 
 const MESSAGES: [&str; 5] = ["ERROR:", "WARNING:", "SCRIPT ERROR:", "SHADER ERROR:", "FAILED:"];
-/// What the engine says of a machine with no GPU, sound or input method, whatever runs on it.
-const ABOUT_THE_MACHINE: [&str; 3] =
-    ["Could not set V-Sync mode", "XOpenIM failed", "XCreateIC couldn't create wd.xic"];
+/// What the engine says without Dissolve too: of a machine with no GPU or input method, and, in Debian's release
+/// template, of any BoneAttachment3D that is freed.
+const NOT_OURS: [&str; 4] = [
+    "Could not set V-Sync mode",
+    "XOpenIM failed",
+    "XCreateIC couldn't create wd.xic",
+    "Signal: 'skeleton_updated', callable: ''",
+];
 
 /// Unexpected errors, warnings and leaks, failed checks, and expected messages that never came.
 pub fn faults(log: &str) -> Vec<String> {
@@ -23,7 +28,7 @@ pub fn faults(log: &str) -> Vec<String> {
         {
             match expected.iter().position(|text| line.contains(text) && !line.starts_with("FAILED:")) {
                 Some(index) => _ = expected.remove(index),
-                None if ABOUT_THE_MACHINE.iter().any(|text| line.contains(text)) => {}
+                None if NOT_OURS.iter().any(|text| line.contains(text)) => {}
                 None => faults.push(format!("{test}: {line}")),
             }
         }

@@ -25,6 +25,7 @@ pub fn stage(name: &str, main_scene: &str) -> Result<PathBuf> {
     files::copy_folder(&files::root().join("godot_project"), &project)?;
     files::copy_folder(&files::root().join("tests"), &project.join("tests"))?;
     install_addon(&project)?;
+    files::write(&project.join(".godot/global_script_class_cache.cfg"), "list=[]\n")?;
     override_settings(&project, &format!("[application]\nrun/main_scene=\"{main_scene}\"\n"))?;
     Ok(project)
 }

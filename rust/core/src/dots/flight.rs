@@ -8,10 +8,10 @@ use glam::Vec3;
 
 use super::homes::Homes;
 use super::instance::{Instances, Writer};
-use super::lanes::{Column, Columns, Floats, LANES, Mask, reroll, rest_of, saturate};
 use super::{Drawn, Instance, Role, Style, Tick, Wind, rank_order};
-use crate::body::Posed;
+use crate::lanes::{Column, Columns, Floats, LANES, Mask, reroll, rest_of, saturate};
 use crate::morph::Schedule;
+use crate::posed::Posed;
 use crate::sampling::Sample;
 
 /// One end of a morph.
@@ -133,7 +133,8 @@ impl Flight {
                     continue;
                 };
                 if matters || summary.poses[end] == 0 {
-                    summary.shown[end] = self.homes[end].locate(first + index, posed, &mut block.homes[end]);
+                    summary.shown[end] =
+                        self.homes[end].locate(simd, first + index, posed, &mut block.homes[end]);
                     summary.poses[end] = posed.version();
                     changed = true;
                 }

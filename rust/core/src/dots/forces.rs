@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::lanes::{Floats, Vectors, decay, reroll, rest_of};
+use crate::lanes::{Floats, Vectors, decay, reroll, rest_of};
 
 /// The share of its speed along the floor, and of the wind's hold on it, that a dot keeps at each bounce.
 const SLIP: f32 = 0.45;

@@ -1,42 +1,49 @@
 //! Where a cloud's dots belong on a moving body.
 
-use glam::{Vec3, Vec3A};
+use fearless_simd::prelude::*;
+use glam::{Affine3A, Vec4};
 
-use super::lanes::{Columns, LANES};
-use crate::body::{Posed, Spot};
+use crate::body::Spot;
+use crate::lanes::{Columns, Floats, LANES, Vectors};
+use crate::posed::Posed;
 use crate::sampling::Sample;
 
 /// A sample's spots, in the order of a cloud's dots.
 #[derive(Debug)]
 pub(super) struct Homes {
     spots: Vec<Spot>,
-    nudges: Vec<Vec3>,
+    /// By block. Empty unless the sample is snapped.
+    nudges: Vec<Columns>,
 }
 
 impl Homes {
-    pub fn new(sample: &Sample, order: impl Iterator<Item = u32> + Clone) -> Self {
-        Self {
-            spots: order.clone().map(|index| sample.sites[index as usize].spot).collect(),
-            nudges: order.filter_map(|index| sample.nudges.get(index as usize).copied()).collect(),
+    pub fn new(sample: &Sample, order: impl ExactSizeIterator<Item = u32> + Clone) -> Self {
+        let mut nudges =
+            vec![Columns::default(); if sample.nudges.is_empty() { 0 } else { order.len().div_ceil(LANES) }];
+        for (dot, index) in order.clone().enumerate().take(nudges.len() * LANES) {
+            nudges[dot / LANES].set(dot % LANES, sample.nudges[index as usize]);
         }
+        Self { spots: order.map(|index| sample.sites[index as usize].spot).collect(), nudges }
     }
 
     /// Places one block, and gives a bit for each of its lanes that is a dot on a shown part.
-    pub fn locate(&self, block: usize, posed: &mut Posed, homes: &mut Columns) -> u16 {
-        let first = block * LANES;
-        let spots = &self.spots[first..self.spots.len().min(first + LANES)];
-        let frame = posed.pose().frame;
-        let (mut shown, mut home) = (0, Vec3A::ZERO);
-        for (lane, spot) in spots.iter().enumerate() {
-            home = posed.locate(spot);
-            if let Some(&nudge) = self.nudges.get(first + lane) {
-                home += frame.transform_vector3a(nudge.into());
-            }
-            homes.set(lane, home.into());
-            shown |= u16::from(!posed.hides(spot)) << lane;
-        }
-        // Spare lanes follow the last dot, so that they do not stretch the bounds.
-        (spots.len()..LANES).for_each(|lane| homes.set(lane, home.into()));
-        shown
+    #[inline(always)]
+    pub fn locate<S: Simd>(&self, simd: S, block: usize, posed: &mut Posed, homes: &mut Columns) -> u16 {
+        let mut found = [Vec4::ZERO; LANES];
+        posed.locate_all(&self.spots[block * LANES..self.spots.len().min((block + 1) * LANES)], &mut found);
+        let rows: &[[f32; LANES]; 4] = bytemuck::cast_ref(&found);
+        let (first_xz, first_yw) =
+            Floats::load_array(simd, rows[0]).deinterleave(Floats::load_array(simd, rows[1]));
+        let (last_xz, last_yw) =
+            Floats::load_array(simd, rows[2]).deinterleave(Floats::load_array(simd, rows[3]));
+        let ((x, z), (y, shown)) = (first_xz.deinterleave(last_xz), first_yw.deinterleave(last_yw));
+
+        let frame: &Affine3A = &posed.pose().frame;
+        let origin = match self.nudges.get(block) {
+            Some(nudges) => nudges.load(simd).transform(simd, frame),
+            None => Vectors::splat(simd, frame.translation.into()),
+        };
+        homes.store(Vectors { x, y, z } + origin);
+        shown.simd_gt(0.5).to_bitmask() as u16
     }
 }

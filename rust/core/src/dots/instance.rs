@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use glam::{Mat3, Quat, Vec3};
 
 use super::Bounds;
-use super::lanes::{Floats, LANES, Vectors};
+use crate::lanes::{Floats, LANES, Vectors};
 
 /// One dot, in the place of a MultiMesh's 2D transform: the smallest instance that every renderer passes on
 /// at full precision. `dot.gdshaderinc` unpacks it.

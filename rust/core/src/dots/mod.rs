@@ -7,7 +7,6 @@ mod flight;
 mod forces;
 mod homes;
 mod instance;
-mod lanes;
 mod swarm;
 mod wind;
 
@@ -16,9 +15,9 @@ use glam::Vec3;
 pub use self::flight::{Flight, Landfall};
 pub use self::forces::{Attraction, Burst, Floor, Forces, Vortex};
 pub use self::instance::{Drawn, Instance};
-pub use self::lanes::LANES;
 pub use self::swarm::{Motion, Swarm};
 pub use self::wind::Wind;
+pub use crate::lanes::LANES;
 
 /// One step in time.
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x16, u32x16};
 use glam::Vec3;
 
-use super::lanes::{Columns, Floats, Vectors, reroll};
+use crate::lanes::{Columns, Floats, Vectors, reroll};
 
 /// How the field slides through space, in cells a second.
 const EVOLUTION: Vec3 = Vec3::new(0.31, -0.23, 0.27);

@@ -1,13 +1,14 @@
 //! Voxel grids over simple shapes, and snapping to them.
 
-use glam::{Affine3A, IVec3, Vec3, ivec3};
+use glam::{Affine3A, IVec3, Vec3, Vec3A, ivec3};
 use rustc_hash::FxHashSet;
 
 /// How much a voxel grows each time that the points do not fit.
 pub(super) const COARSENING: f32 = 1.5;
 
 pub(super) fn cell_of(position: Vec3, size: f32) -> IVec3 {
-    (position / size).floor().as_ivec3()
+    // Vec3A's floor is inlined, where Vec3's calls the C library three times.
+    (Vec3A::from(position) / size).floor().as_ivec3()
 }
 
 pub(super) fn cell_centre(cell: IVec3, size: f32) -> Vec3 {

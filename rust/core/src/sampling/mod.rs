@@ -5,12 +5,13 @@ mod lattice;
 mod probes;
 mod voxels;
 
-use glam::{Vec2, Vec3};
+use glam::{Mat3, Vec2, Vec3};
 
 pub use self::lattice::{Shape, grid_points, snap, surface_points, voxel_centre};
 pub use self::probes::Probes;
 pub use self::voxels::{Request, sample};
-use crate::body::{Body, Posed, Spot};
+use crate::body::{Body, Rig, Spot};
+use crate::posed::Posed;
 
 /// What the field needs to know of a spot.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -23,11 +24,28 @@ pub struct Site {
     pub uv: Vec2,
 }
 
+/// The shares of a triangle's three corners, from those of the last two.
+fn weights(along: Vec2) -> Vec3 {
+    Vec3::new(1.0 - along.x - along.y, along.x, along.y)
+}
+
 impl Site {
-    pub(crate) fn new(body: &Body, spot: Spot) -> Self {
-        let geometry = &body.pieces[spot.piece as usize].geometry;
-        let uv = geometry.blend(&geometry.uvs, spot.triangle, spot.weights()).unwrap_or_default();
-        Self { spot, rest: body.locate(&spot, &body.rest), uv }
+    /// The site with the shares `along` of a triangle's second and third corner.
+    pub fn new(body: &Body, piece: u32, triangle: u32, along: Vec2) -> Self {
+        let (spot, on) = (body.spot(piece, triangle, weights(along)), &body.pieces[piece as usize]);
+        let rest = match on.rig {
+            Rig::Rigid => body.rest.joints[on.first_joint].transform_point3(spot.weights),
+            _ => {
+                Mat3::from_cols_array_2d(
+                    &body.corners(&spot).map(|vertex| on.vertex(vertex as usize, &body.rest).into()),
+                ) * spot.weights
+            }
+        };
+        Self {
+            spot,
+            rest,
+            uv: on.geometry.blend(&on.geometry.uvs, triangle, weights(along)).unwrap_or_default(),
+        }
     }
 }
 
@@ -54,7 +72,7 @@ impl Sample {
     pub fn positions<'a>(&'a self, posed: &'a mut Posed) -> impl Iterator<Item = Vec3> + 'a {
         self.sites.iter().enumerate().map(|(index, site)| {
             let nudge = self.nudges.get(index).map(|&nudge| posed.pose().frame.transform_vector3(nudge));
-            Vec3::from(posed.locate(&site.spot)) + nudge.unwrap_or_default()
+            posed.locate(&site.spot) + nudge.unwrap_or_default()
         })
     }
 }

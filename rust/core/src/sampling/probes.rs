@@ -2,9 +2,10 @@
 
 use glam::{DVec2, Vec2, Vec3};
 
-use super::Site;
 use super::facets::{bounds, facets};
-use crate::body::{Body, Posed};
+use super::{Site, weights};
+use crate::body::Body;
+use crate::posed::Posed;
 
 /// Keeps a share measured on the probes within about two points of the true one.
 const COUNT: usize = 2048;
@@ -37,10 +38,9 @@ impl Probes {
                     placed += 1;
                     let square = (R2 * f64::from(placed)).fract().as_vec2();
                     let along = if square.element_sum() > 1.0 { Vec2::ONE - square } else { square };
-                    let (piece, spot) =
-                        (&body.pieces[facet.piece as usize], body.spot(facet.piece, facet.triangle, along));
-                    if !covered_only || piece.albedo.covers(&piece.geometry, spot.triangle, spot.weights()) {
-                        sites.push(Site::new(body, spot));
+                    let piece = &body.pieces[facet.piece as usize];
+                    if !covered_only || piece.albedo.covers(&piece.geometry, facet.triangle, weights(along)) {
+                        sites.push(Site::new(body, facet.piece, facet.triangle, along));
                     }
                 }
             }
@@ -59,7 +59,7 @@ impl Probes {
     /// Where a point in the world is at rest: it is carried along with the probe nearest to it.
     pub fn to_rest(&self, point: Vec3, posed: &mut Posed) -> Vec3 {
         let to_frame = posed.pose().frame.inverse();
-        let offsets = self.sites.iter().map(|site| (site.rest, point - Vec3::from(posed.locate(&site.spot))));
+        let offsets = self.sites.iter().map(|site| (site.rest, point - posed.locate(&site.spot)));
         let nearest = offsets.min_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()));
         nearest.map_or(to_frame.transform_point3(point), |(rest, offset)| {
             rest + to_frame.transform_vector3(offset)

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::facets::{Facet, bounds, facets};
 use super::lattice::{COARSENING, cell_centre, cell_of};
-use super::{Sample, Site};
+use super::{Sample, Site, weights};
 use crate::body::{Body, Pose};
 
 /// An automatic size is good once it uses this share of the points.
@@ -45,7 +45,9 @@ pub fn sample(body: &Body, pose: &Pose, request: Request) -> Sample {
         return Sample::default();
     }
     let (min, max) = bounds(facets.iter().flat_map(|facet| facet.corners));
-    let filler = Filler { body, facets: &facets, request, extent: (max - min).max_element().max(FINEST) };
+    let area = facets.iter().map(|facet| f64::from(facet.area)).sum::<f64>() as f32;
+    let filler =
+        Filler { body, facets: &facets, request, area, extent: (max - min).max_element().max(FINEST) };
     let grid = if request.dot_size > 0.0 { filler.coarsened(request.dot_size) } else { filler.finest() };
 
     let mut cells: Vec<(IVec3, Occupant)> = grid.cells.into_iter().collect();
@@ -57,10 +59,9 @@ pub fn sample(body: &Body, pose: &Pose, request: Request) -> Sample {
     sample.sites.reserve_exact(cells.len());
     for (cell, occupant) in cells {
         let facet = &facets[occupant.facet as usize];
-        let (piece, spot) =
-            (&body.pieces[facet.piece as usize], body.spot(facet.piece, facet.triangle, occupant.along));
-        sample.sites.push(Site::new(body, spot));
-        sample.colors.push(piece.albedo.color(&piece.geometry, spot.triangle, spot.weights()));
+        let piece = &body.pieces[facet.piece as usize];
+        sample.sites.push(Site::new(body, facet.piece, facet.triangle, occupant.along));
+        sample.colors.push(piece.albedo.color(&piece.geometry, facet.triangle, weights(occupant.along)));
         if request.snapped {
             sample.nudges.push(cell_centre(cell, grid.size) - facet.at(occupant.along));
         }
@@ -73,6 +74,7 @@ struct Filler<'a> {
     facets: &'a [Facet],
     request: Request,
     extent: f32,
+    area: f32,
 }
 
 impl Filler<'_> {
@@ -90,11 +92,10 @@ impl Filler<'_> {
     /// A surface fills voxels in proportion to 1 / size², which guides a bracketed search.
     fn finest(&self) -> Grid {
         let wanted = self.request.max_points as f32;
-        let area: f32 = self.facets.iter().map(|facet| facet.area).sum();
-        if area <= 0.0 {
+        if self.area <= 0.0 {
             return self.coarsened(self.extent / wanted.sqrt().min(100.0));
         }
-        let mut size = (1.2 * area / wanted).sqrt().max(FINEST);
+        let mut size = (1.3 * self.area / wanted).sqrt().max(FINEST);
         let (mut too_fine, mut best) = (0.0_f32, None::<Grid>);
         for _ in 0..16 {
             let grid = self.fill(size, 4 * self.request.max_points);
@@ -120,6 +121,7 @@ impl Filler<'_> {
     fn fill(&self, size: f32, limit: usize) -> Option<Grid> {
         let mut random = fastrand::Rng::with_seed(1);
         let mut cells = FxHashMap::<IVec3, Occupant>::default();
+        cells.reserve(self.request.max_points.min((self.area / (size * size)) as usize));
         let mut allowance = limit.saturating_mul(CANDIDATES_PER_POINT).saturating_add(16 * self.facets.len());
         for (index, facet) in self.facets.iter().enumerate() {
             let piece = &self.body.pieces[facet.piece as usize];
@@ -130,8 +132,7 @@ impl Filler<'_> {
             let offset = || if self.request.snapped { 0.5 } else { jitter.f32() };
             cover(facet, size * 0.5, offset, |along| {
                 allowance = allowance.checked_sub(1)?;
-                let weights = Vec3::new(1.0 - along.x - along.y, along.x, along.y);
-                if piece.albedo.covers(&piece.geometry, facet.triangle, weights) {
+                if piece.albedo.covers(&piece.geometry, facet.triangle, weights(along)) {
                     let candidate = Occupant { facet: index as u32, along, priority: random.u32(..) };
                     let held = cells.entry(cell_of(facet.at(along) + sink, size)).or_insert(candidate);
                     if candidate.priority > held.priority {

@@ -30,6 +30,7 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn stepping_allocates_nothing() {
     let mut rig = Rig::new(1);
+    rig.step(0.0, 0.0, &motion());
     let before = ALLOCATIONS.get();
     (0..100).for_each(|frame| _ = rig.step(1.0 / 60.0, (frame as f32 / 30.0).sin().abs(), &motion()));
     assert!(before > 0 && ALLOCATIONS.get() == before);

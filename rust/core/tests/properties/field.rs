@@ -36,12 +36,13 @@ proptest! {
         for (triangle, corners) in body.pieces[0].geometry.positions.as_chunks().0.iter().enumerate() {
             let [a, b, c]: [Vec3; 3] = *corners;
             let area = (b - a).cross(c - a).length();
-            for _ in 0..3000 {
+            let site = |_| {
                 let (root, across) = (random.f32().sqrt(), random.f32());
-                let spot = body.spot(0, triangle as u32, Vec2::new(across, 1.0 - across) * root);
-                let site = Site { spot, rest: spot.local, uv: Vec2::ZERO };
-                let key = field.key(&site, field.grain(&site, &mut posed));
-                prop_assert!((key < threshold) == (field.rank(key) < progress) || (key - threshold).abs() < 1e-5);
+                Site::new(&body, 0, triangle as u32, Vec2::new(across, 1.0 - across) * root)
+            };
+            let sites: Vec<Site> = (0..3000).map(site).collect();
+            for (key, rank) in field.keys(&sites, &mut posed).into_iter().zip(field.rank(&sites, &mut posed).ranks) {
+                prop_assert!((key < threshold) == (rank < progress) || (key - threshold).abs() < 1e-5);
                 gone += f64::from(area) * f64::from(key < threshold);
                 total += f64::from(area);
             }

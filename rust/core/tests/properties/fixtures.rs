@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use dissolve_core::albedo::Albedo;
-use dissolve_core::body::{Body, PartPose, Piece, Pose, Posed, Rig};
+use dissolve_core::body::{Body, PartPose, Piece, Pose, Rig};
 use dissolve_core::dots::{Forces, Instance, LANES, Motion, Role, Style, Wind};
 use dissolve_core::geometry::{Geometry, Topology};
+use dissolve_core::posed::Posed;
 use dissolve_core::sampling::{self, Request, Sample};
 use glam::{Affine3A, Vec3};
 use proptest::prelude::*;
@@ -39,7 +40,7 @@ pub fn posed(geometry: Geometry) -> Posed {
         joints: vec![Affine3A::IDENTITY],
         parts: vec![PartPose::default()],
     };
-    Posed::new(Arc::new(Body { pieces: vec![piece], rest: rest.clone() }), rest)
+    Posed::new(Arc::new(Body::new(vec![piece], rest.clone())), rest)
 }
 
 pub fn cuboid(size: Vec3) -> Posed {

@@ -1,5 +1,6 @@
-use dissolve_core::body::Posed;
 use dissolve_core::dots::{Attraction, Drawn, Floor, Forces, Instance, Motion, Swarm, Tick, Vortex};
+use dissolve_core::field::Ranking;
+use dissolve_core::posed::Posed;
 use glam::Vec3;
 use proptest::prelude::*;
 
@@ -17,7 +18,8 @@ impl Rig {
     pub fn new(seed: u64) -> Self {
         let (posed, mut random) = (cuboid(Vec3::ONE), fastrand::Rng::with_seed(seed));
         let sample = sampled(&posed, 0.0, 400);
-        let swarm = Swarm::new(&sample, true, seed, |_| (random.f32() * 0.9999, 0.0));
+        let ranks: Vec<f32> = sample.sites.iter().map(|_| random.f32() * 0.9999).collect();
+        let swarm = Swarm::new(&sample, &Ranking { grains: ranks.clone(), ranks }, true, seed);
         let tick = Tick { presence: 1.0, disturbed: true, ..Tick::default() };
         Self { posed, out: buffer(sample.sites.len()), swarm, tick }
     }

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use dissolve_core::body::{Posed, Rig, Spot};
+use dissolve_core::body::{Rig, Spot};
 use dissolve_core::chunks::{Carriage, Chunk};
 use dissolve_core::dots::{Drawn, Instance, LANES};
 use dissolve_core::field::Field;
+use dissolve_core::posed::Posed;
 use dissolve_core::sampling::Sample;
 use glam::Vec3;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
@@ -94,7 +95,7 @@ impl Chunks {
             let Some(fragment) = fragment else { continue };
             let home = posed
                 .as_deref_mut()
-                .map(|posed| (posed.pose().joints[fragment.joint], posed.locate(&fragment.pivot).into()));
+                .map(|posed| (posed.pose().joints[fragment.joint], posed.locate(&fragment.pivot)));
             let transform = fragment.carriage.carry(pivot, home);
             let is_shown = pivot.size > 0.0 && pivot.life < 1.0 && (pivot.life > 0.0 || self.stand_in);
             fragment.ghost.place(is_shown.then(|| transform.to_engine()));

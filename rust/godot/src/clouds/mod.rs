@@ -5,8 +5,8 @@ mod chunks;
 mod dot_look;
 mod pool;
 
-use dissolve_core::body::Posed;
 use dissolve_core::dots::{Drawn, Instance, Style};
+use dissolve_core::posed::Posed;
 use glam::Quat;
 
 pub use self::canvas::Canvas;

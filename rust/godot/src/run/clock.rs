@@ -42,7 +42,10 @@ impl Clock {
     }
 
     pub fn advance(&mut self, delta: f64) {
-        if delta <= 0.0 || std::mem::take(&mut self.is_held) || matches!(self.drive, Drive::Manual | Drive::Frozen) {
+        if delta <= 0.0
+            || std::mem::take(&mut self.is_held)
+            || matches!(self.drive, Drive::Manual | Drive::Frozen)
+        {
             return;
         }
         let step = if self.drive == Drive::Forwards { delta } else { -delta } / self.duration;

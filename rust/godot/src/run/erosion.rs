@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dissolve_core::budget::Share;
 use dissolve_core::dots::{Motion, Role, Style, Swarm, Tick};
-use dissolve_core::field::front_share;
+use dissolve_core::field::{Ranking, front_share};
 use dissolve_core::sampling::Sample;
 
 use super::clock::{Clock, Drive};
@@ -134,8 +134,8 @@ impl Erosion {
         }
         if settings.chunks_enabled {
             let (pivots, ranks, display) = self.subject.chunks();
-            let swarm =
-                Swarm::new(&pivots, false, self.subject.field.recipe.seed, |index| (ranks[index], 0.0));
+            let ranking = Ranking { grains: vec![0.0; ranks.len()], ranks };
+            let swarm = Swarm::new(&pivots, &ranking, false, self.subject.field.recipe.seed);
             self.add_cloud(Cloud { dots: swarm, style: PIVOT_STYLE, display }, Arc::new(pivots));
         }
     }
@@ -159,7 +159,7 @@ impl Erosion {
             Canvas::new(sample.sites.len(), style.size, &subject.settings, subject.venue, &subject.services);
         let (sorted, seed) =
             (self.drive != Drive::Manual || !subject.dress().has_volumes, subject.field.recipe.seed);
-        let swarm = Swarm::new(sample, sorted, seed, |index| subject.key(&sample.sites[index]));
+        let swarm = Swarm::new(sample, &subject.rank(sample), sorted, seed);
         self.add_cloud(Cloud { dots: swarm, style, display: Display::Dots(canvas) }, Arc::clone(sample));
     }
 
@@ -270,7 +270,7 @@ impl Erosion {
         if moved && self.subject.field.recipe.world_space {
             for (cloud, sample) in self.clouds.iter_mut().filter(|(cloud, _)| cloud.style.role != Role::Pivot)
             {
-                cloud.dots.rekey(|index| self.subject.key(&sample.sites[index]));
+                cloud.dots.rank(&self.subject.rank(sample));
             }
             self.is_disturbed = true;
         }
@@ -343,7 +343,9 @@ impl Erosion {
         let motion = Motion { volumes, ..motion };
         if is_frozen {
             self.tick.disturbed = true;
-            self.clouds.iter_mut().for_each(|(cloud, _)| cloud.dots.catch_up(self.tick, pace, &motion, posed));
+            self.clouds
+                .iter_mut()
+                .for_each(|(cloud, _)| cloud.dots.catch_up(self.tick, pace, &motion, posed));
         }
         self.clouds.iter_mut().fold(Activity::default(), |so_far, (Cloud { dots, style, display }, _)| {
             let activity =

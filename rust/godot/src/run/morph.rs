@@ -116,7 +116,7 @@ impl Morph {
 
     /// Homes in the world, snapped so that they sort into layers.
     fn places(&mut self, end: usize, sample: &Sample) -> Vec<Vec3> {
-        let origin = Vec3::from(self.ends[end].target.posed.pose().frame.translation);
+        let origin = self.ends[end].target.posed.origin();
         let layer = sample.dot_size.max(1e-4);
         sample
             .positions(&mut self.ends[end].target.posed)
@@ -132,8 +132,7 @@ impl Morph {
         style: Style,
         display: Display,
     ) {
-        let mut ranks_at =
-            |end: usize| samples[end].sites.iter().map(|site| self.ends[end].key(site).0).collect();
+        let mut ranks_at = |end: usize| self.ends[end].rank(samples[end]).ranks;
         let ranks: [Vec<f32>; 2] = [source_ranks.unwrap_or_else(|| ranks_at(0)), ranks_at(1)];
         let ends = [0, 1].map(|end| Landfall { sample: samples[end], ranks: &ranks[end] });
         let settings = &self.ends[0].settings;

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use dissolve_core::body::Rig;
 use dissolve_core::chunks::{self, Chunk};
-use dissolve_core::field::{Field, Pattern, Recipe};
-use dissolve_core::sampling::{Request, Sample, Site};
+use dissolve_core::field::{Field, Pattern, Ranking, Recipe};
+use dissolve_core::sampling::{Request, Sample};
 use dissolve_core::volume::Volume;
 use glam::{Quat, Vec3};
 use godot::classes::{Material, ShaderMaterial};
@@ -180,10 +180,8 @@ impl Subject {
         Quat::from_mat3a(&self.target.posed.pose().frame.matrix3)
     }
 
-    /// A site's rank and noise.
-    pub fn key(&mut self, site: &Site) -> (f32, f32) {
-        let grain = self.field.grain(site, &mut self.target.posed);
-        (self.field.rank(self.field.key(site, grain)), grain)
+    pub fn rank(&mut self, sample: &Sample) -> Ranking {
+        self.field.rank(&sample.sites, &mut self.target.posed)
     }
 
     pub fn aim(&mut self, aim: Aim) {
@@ -221,7 +219,8 @@ impl Subject {
     pub fn chunks(&mut self) -> (Sample, Vec<f32>, Display) {
         let pieces: Vec<Chunk> = chunks::split(self.target.posed.body(), &self.survey.probes);
         let pivots = chunks::pivots(&pieces);
-        let ranks: Vec<f32> = pieces.iter().map(|chunk| chunk.rank(|site| self.key(site).0)).collect();
+        let ranks: Vec<f32> =
+            pieces.iter().map(|chunk| chunk.rank(&self.field, &mut self.target.posed)).collect();
         let venue = self.services.draws.then_some(self.venue);
         let drawn = Chunks::new(
             (&pieces, &pivots, &ranks),

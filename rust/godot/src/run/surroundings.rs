@@ -62,14 +62,13 @@ impl Surroundings {
                 radius: (0.3 * subject.extent().length()).max(1e-3),
             }
         });
-        (self.last_position, self.velocity) =
-            (subject.target.posed.pose().frame.translation.into(), Vec3::ZERO);
+        (self.last_position, self.velocity) = (subject.target.posed.origin(), Vec3::ZERO);
     }
 
     /// How dots move in a step of `delta`, apart from volumes and gathering.
     pub fn motion(&mut self, subject: &Subject, delta: f32) -> Motion<'static> {
         let settings = &subject.settings;
-        let position = subject.target.posed.pose().frame.translation.into();
+        let position = subject.target.posed.origin();
         let travelled = position - std::mem::replace(&mut self.last_position, position);
         if delta > 0.0 {
             // Smoothed, as a body that moves in physics steps stands still in some frames.

@@ -7,8 +7,9 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::thread::JoinHandle;
 
 use dissolve_core::albedo::Texels;
-use dissolve_core::body::{Body, Pose, Posed};
+use dissolve_core::body::{Body, Pose};
 use dissolve_core::geometry::Geometry;
+use dissolve_core::posed::Posed;
 use dissolve_core::sampling::{self, Probes, Request, Sample};
 use godot::classes::ImageTexture;
 use godot::prelude::*;

@@ -5,13 +5,13 @@ use std::f32::consts::TAU;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::{Block, Motion, NEVER, Summary};
-use crate::body::Posed;
+use super::{Block, Inertia, Motion, NEVER, Summary, watches_homes};
 use crate::dots::forces::Bodies;
 use crate::dots::homes::Homes;
 use crate::dots::instance::{Instances, Writer};
-use crate::dots::lanes::{Column, Floats, LANES, Mask, Vectors, reroll, rest_of, saturate};
-use crate::dots::{Drawn, Forces, Instance, Role, Style, Tick};
+use crate::dots::{Drawn, Instance, Role, Style, Tick};
+use crate::lanes::{Column, Floats, LANES, Mask, Vectors, reroll, rest_of, saturate};
+use crate::posed::Posed;
 
 /// The field is smooth, so blocks take turns to read it, this often in a second.
 const WIND_READINGS: f32 = 15.0;
@@ -23,11 +23,25 @@ const UNWINDING: f32 = 3.0;
 const SPIN: f32 = 6.0;
 const CATCH_UP_STEPS: u32 = 6;
 
+/// A swarm's storage from its block `first` on.
+pub(super) struct Blocks<'a> {
+    pub first: usize,
+    pub blocks: &'a mut [Block],
+    pub summaries: &'a mut [Summary],
+    pub inertia: &'a mut [Inertia],
+}
+
+/// One block, with all that belongs to it.
+struct Dots<'a> {
+    index: usize,
+    block: &'a mut Block,
+    inertia: Option<&'a mut Inertia>,
+}
+
 pub(super) struct Kernel<'a> {
     homes: &'a Homes,
     tick: Tick,
     motion: &'a Motion<'a>,
-    has_forces: bool,
     /// The share of its distance that a home-bound dot keeps over this tick.
     distance_kept: f32,
 }
@@ -35,7 +49,7 @@ pub(super) struct Kernel<'a> {
 impl<'a> Kernel<'a> {
     pub fn new(homes: &'a Homes, tick: Tick, motion: &'a Motion) -> Self {
         let distance_kept = (-motion.return_speed * tick.delta).exp();
-        Self { homes, tick, motion, has_forces: motion.forces != Forces::default(), distance_kept }
+        Self { homes, tick, motion, distance_kept }
     }
 
     #[inline(always)]
@@ -43,14 +57,13 @@ impl<'a> Kernel<'a> {
         &self,
         simd: S,
         style: Style,
-        first: usize,
-        (blocks, summaries): (&mut [Block], &mut [Summary]),
+        Blocks { first, blocks, summaries, inertia }: Blocks,
         mut posed: Option<&mut Posed>,
         out: &mut [[Instance; LANES]],
     ) -> Drawn {
         let mut writer = Writer::new(simd);
         let pose = posed.as_deref().map(Posed::version);
-        let watches_homes = style.role != Role::Debris || !self.motion.volumes.is_empty();
+        let watches_homes = watches_homes(style, self.motion);
         for (index, ((block, summary), out)) in blocks.iter_mut().zip(summaries).zip(out).enumerate() {
             let moved = pose.is_some_and(|pose| pose != summary.pose);
             let [lowest, highest] = summary.rests_between;
@@ -68,23 +81,18 @@ impl<'a> Kernel<'a> {
             let needs_homes =
                 watches_homes || self.motion.gathering.is_some() || !(passed & !at_home).all_true();
             if let Some(posed) = posed.as_deref_mut().filter(|_| moved && needs_homes) {
-                self.locate(first + index, block, summary, posed);
+                self.locate(simd, first + index, block, summary, posed);
             }
             let loose = passed | self.within_volumes(simd, block);
+            let mut dots = Dots { index: first + index, block, inertia: inertia.get_mut(index) };
             if at_home.any_true() {
-                self.settle(simd, block, summary, at_home);
+                self.settle(simd, &mut dots, summary, at_home);
             }
 
             let new_age = if let Some(pace) = self.motion.gathering {
-                self.gather(
-                    simd,
-                    first + index,
-                    block,
-                    [age, lifetime, pace_left(rank, self.tick.to, pace)],
-                    loose & !passed,
-                )
+                self.gather(simd, dots, [age, lifetime, pace_left(rank, self.tick.to, pace)], loose & !passed)
             } else {
-                self.fly(simd, first + index, block, [age, rank, lifetime], loose)
+                self.fly(simd, dots, [age, rank, lifetime], loose)
             };
             block.age.store(new_age);
 
@@ -112,8 +120,7 @@ impl<'a> Kernel<'a> {
     pub fn catch_up<S: Simd>(
         &self,
         simd: S,
-        blocks: &mut [Block],
-        summaries: &mut [Summary],
+        Blocks { blocks, summaries, inertia, .. }: Blocks,
         pace: f32,
         posed: &mut Posed,
     ) {
@@ -123,14 +130,15 @@ impl<'a> Kernel<'a> {
                 block.age = Column::default();
                 continue;
             }
-            self.locate(index, block, summary, posed);
-            self.settle(simd, block, summary, Mask::splat(simd, true));
+            self.locate(simd, index, block, summary, posed);
+            let mut dots = Dots { index, block, inertia: inertia.get_mut(index) };
+            self.settle(simd, &mut dots, summary, Mask::splat(simd, true));
             let lifetime = self.lifetime(seed);
             let age = pace_left(rank, self.tick.to, pace).min(lifetime);
             let delta = age * (CATCH_UP_STEPS as f32).recip();
             for step in 0..CATCH_UP_STEPS {
-                self.read_wind(simd, block);
-                self.advance(simd, block, delta, delta * (step as f32 + 0.5), lifetime);
+                self.read_wind(simd, dots.block);
+                self.advance(simd, &mut dots, delta, delta * (step as f32 + 0.5), lifetime);
             }
             block.age.store(age);
         }
@@ -141,19 +149,33 @@ impl<'a> Kernel<'a> {
         seed.mul_add(1.0 - SHORTEST_LIFE, SHORTEST_LIFE) * self.motion.lifetime
     }
 
-    fn locate(&self, index: usize, block: &mut Block, summary: &mut Summary, posed: &mut Posed) {
-        summary.shown_homes = self.homes.locate(index, posed, &mut block.home);
+    #[inline(always)]
+    fn locate<S: Simd>(
+        &self,
+        simd: S,
+        index: usize,
+        block: &mut Block,
+        summary: &mut Summary,
+        posed: &mut Posed,
+    ) {
+        summary.shown_homes = self.homes.locate(simd, index, posed, &mut block.home);
         summary.pose = posed.version();
     }
 
     /// Keeps the dots at home there, ready to leave.
     #[inline(always)]
-    fn settle<S: Simd>(&self, simd: S, block: &mut Block, summary: &mut Summary, at_home: Mask<S>) {
+    fn settle<S: Simd>(
+        &self,
+        simd: S,
+        Dots { block, inertia, .. }: &mut Dots,
+        summary: &mut Summary,
+        at_home: Mask<S>,
+    ) {
         block.position.store(Vectors::select(at_home, block.home.load(simd), block.position.load(simd)));
-        if self.has_forces {
+        if let Some(inertia) = inertia {
             let launch = self.motion.forces.launch(simd, block.home.load(simd), block.seed.load(simd));
-            block.velocity.store(Vectors::select(at_home, launch, block.velocity.load(simd)));
-            block.grip.store(at_home.select(Floats::splat(simd, 1.0), block.grip.load(simd)));
+            inertia.velocity.store(Vectors::select(at_home, launch, inertia.velocity.load(simd)));
+            inertia.grip.store(at_home.select(Floats::splat(simd, 1.0), inertia.grip.load(simd)));
         }
         let lanes = at_home.to_bitmask() as u16;
         summary.shown_dots = (summary.shown_dots & !lanes) | (summary.shown_homes & lanes);
@@ -183,8 +205,7 @@ impl<'a> Kernel<'a> {
     fn fly<S: Simd>(
         &self,
         simd: S,
-        index: usize,
-        block: &mut Block,
+        mut dots: Dots,
         [age, rank, lifetime]: [Floats<S>; 3],
         loose: Mask<S>,
     ) -> Floats<S> {
@@ -201,16 +222,16 @@ impl<'a> Kernel<'a> {
             }
             new_age = loose.select((age + flown).min(lifetime), age);
             let flown = (new_age - age).max(0.0);
-            if leaving.any_true() || self.is_turn_to_read_wind(index) {
-                self.read_wind(simd, block);
+            if leaving.any_true() || self.is_turn_to_read_wind(dots.index) {
+                self.read_wind(simd, dots.block);
             }
-            self.advance(simd, block, flown, flown.mul_add(0.5, age), lifetime);
+            self.advance(simd, &mut dots, flown, flown.mul_add(0.5, age), lifetime);
         }
         let returning = !loose & age.simd_gt(0.0);
         if returning.any_true() {
             new_age = returning.select((age - delta * UNWINDING).max(zero), new_age);
             // Shrinking the distance with the age lands a dot exactly, however its home moves.
-            pull_home(simd, block, returning, new_age / age.max(f32::MIN_POSITIVE) * self.distance_kept);
+            pull_home(simd, dots.block, returning, new_age / age.max(f32::MIN_POSITIVE) * self.distance_kept);
         }
         new_age
     }
@@ -220,8 +241,7 @@ impl<'a> Kernel<'a> {
     fn gather<S: Simd>(
         &self,
         simd: S,
-        index: usize,
-        block: &mut Block,
+        Dots { index, block, .. }: Dots,
         [age, lifetime, left]: [Floats<S>; 3],
         held: Mask<S>,
     ) -> Floats<S> {
@@ -257,7 +277,7 @@ impl<'a> Kernel<'a> {
     fn advance<S: Simd>(
         &self,
         simd: S,
-        block: &mut Block,
+        Dots { block, inertia, .. }: &mut Dots,
         delta: Floats<S>,
         age: Floats<S>,
         lifetime: Floats<S>,
@@ -266,14 +286,13 @@ impl<'a> Kernel<'a> {
         if self.motion.ease_in > 0.0 {
             wind = wind * (age * self.motion.ease_in.recip()).min(1.0);
         }
-        if !self.has_forces {
-            return block.position.store(wind.mul_add(delta, position));
-        }
-        let mut dots = Bodies { position, velocity: block.velocity.load(simd), grip: block.grip.load(simd) };
+        let Some(inertia) = inertia else { return block.position.store(wind.mul_add(delta, position)) };
+        let mut dots =
+            Bodies { position, velocity: inertia.velocity.load(simd), grip: inertia.grip.load(simd) };
         self.motion.forces.advance(simd, &mut dots, wind, [delta, age / lifetime, block.seed.load(simd)]);
         block.position.store(dots.position);
-        block.velocity.store(dots.velocity);
-        block.grip.store(dots.grip);
+        inertia.velocity.store(dots.velocity);
+        inertia.grip.store(dots.grip);
     }
 
     /// The range of progress in which dots that have all settled or faded stay so.

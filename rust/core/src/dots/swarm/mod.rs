@@ -4,11 +4,14 @@ mod kernel;
 
 use fearless_simd::{Level, dispatch};
 
-use self::kernel::Kernel;
+use rustc_hash::FxHashMap;
+
+use self::kernel::{Blocks, Kernel};
 use super::homes::Homes;
-use super::lanes::{Column, Columns, LANES};
-use super::{Drawn, Forces, Instance, Style, Tick, Wind, rank_order};
-use crate::body::Posed;
+use super::{Drawn, Forces, Instance, Role, Style, Tick, Wind, rank_order};
+use crate::field::Ranking;
+use crate::lanes::{Column, Columns, LANES};
+use crate::posed::Posed;
 use crate::sampling::Sample;
 use crate::volume::Volume;
 
@@ -46,9 +49,23 @@ struct Block {
     color: Column,
     seed: Column,
     home: Columns,
+    grain: Column,
+}
+
+/// What a block needs only under forces.
+#[derive(Clone, Debug)]
+struct Inertia {
     velocity: Columns,
     grip: Column,
-    grain: Column,
+}
+
+/// A run of blocks in which nothing moved at its last step.
+#[derive(Clone, Copy, Debug)]
+struct Lull {
+    /// As in [`Summary`].
+    between: [f32; 2],
+    pose: Option<u32>,
+    drawn: Drawn,
 }
 
 /// What is known of a block without touching it.
@@ -71,40 +88,66 @@ struct Summary {
 pub struct Swarm {
     blocks: Vec<Block>,
     summaries: Vec<Summary>,
+    /// Empty until some force has acted.
+    inertia: Vec<Inertia>,
+    /// By the run's first block.
+    lulls: FxHashMap<usize, Lull>,
     homes: Homes,
     /// The sample's index for each dot.
     order: Vec<u32>,
 }
 
 impl Swarm {
-    /// Puts a dot at home on each site of `sample`. `key_of` gives a site's rank and its noise.
+    /// Puts a dot at home on each site of `sample`.
     ///
     /// Sorting by rank keeps the dots that progress moves together; volumes are better served without.
-    pub fn new(sample: &Sample, sorted: bool, seed: u64, key_of: impl FnMut(usize) -> (f32, f32)) -> Self {
-        let (ranks, grains): (Vec<f32>, Vec<f32>) = (0..sample.sites.len()).map(key_of).unzip();
-        let order = if sorted { rank_order(&ranks) } else { (0..ranks.len() as u32).collect() };
+    pub fn new(sample: &Sample, ranking: &Ranking, sorted: bool, seed: u64) -> Self {
+        let order =
+            if sorted { rank_order(&ranking.ranks) } else { (0..sample.sites.len() as u32).collect() };
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut blocks = vec![Block::default(); order.len().div_ceil(LANES)];
-        for (block, indices) in blocks.iter_mut().zip(order.chunks(LANES)) {
-            block.rank.0.fill(NEVER);
-            for (lane, index) in indices.iter().map(|&index| index as usize).enumerate() {
-                block.rank.0[lane] = ranks[index];
-                block.grain.0[lane] = grains[index];
-                block.color.0[lane] = Instance::pack_color(sample.colors[index]);
+        let block = |indices: &[u32]| {
+            let mut block = Block { rank: Column([NEVER; LANES]), ..Block::default() };
+            for (lane, &index) in indices.iter().enumerate() {
+                block.color.0[lane] = Instance::pack_color(sample.colors[index as usize]);
                 block.seed.0[lane] = random.f32();
             }
-        }
-        let homes = Homes::new(sample, order.iter().copied());
-        Self { summaries: vec![Summary::default(); blocks.len()], blocks, homes, order }
+            block
+        };
+        let (blocks, homes): (Vec<Block>, _) =
+            (order.chunks(LANES).map(block).collect(), Homes::new(sample, order.iter().copied()));
+        let summaries = vec![Summary::default(); blocks.len()];
+        let mut swarm =
+            Self { blocks, summaries, inertia: Vec::new(), lulls: FxHashMap::default(), homes, order };
+        swarm.rank(ranking);
+        swarm
     }
 
-    /// Gives each dot a new rank and noise, as [`Self::new`] does. The next tick must be a disturbed one.
-    pub fn rekey(&mut self, mut key_of: impl FnMut(usize) -> (f32, f32)) {
+    /// Ranks the sample's sites anew. The next tick must be a disturbed one.
+    pub fn rank(&mut self, ranking: &Ranking) {
         for (block, indices) in self.blocks.iter_mut().zip(self.order.chunks(LANES)) {
             for (lane, &index) in indices.iter().enumerate() {
-                (block.rank.0[lane], block.grain.0[lane]) = key_of(index as usize);
+                block.rank.0[lane] = ranking.ranks[index as usize];
+                block.grain.0[lane] = ranking.grains[index as usize];
             }
         }
+    }
+
+    /// The blocks from `first` on, with inertia if `motion` or any before it has forces.
+    fn columns(&mut self, first: usize, motion: &Motion) -> (&Homes, Blocks<'_>) {
+        if self.inertia.is_empty() && motion.forces != Forces::default() {
+            self.inertia =
+                vec![Inertia { velocity: Columns::default(), grip: Column([1.0; LANES]) }; self.blocks.len()];
+        }
+        let inertia = self.inertia.get_mut(first..).unwrap_or_default();
+        (
+            &self.homes,
+            Blocks {
+                first,
+                blocks: &mut self.blocks[first..],
+                summaries: &mut self.summaries[first..],
+                inertia,
+            },
+        )
     }
 
     /// Cuts the tie to the body: dots in the air finish fading, and those at home are gone.
@@ -118,8 +161,8 @@ impl Swarm {
 
     /// Puts the dots where they would be had progress risen to `tick.to`, at `pace` seconds for a unit of it.
     pub fn catch_up(&mut self, tick: Tick, pace: f32, motion: &Motion, posed: &mut Posed) {
-        let kernel = Kernel::new(&self.homes, tick, motion);
-        dispatch!(Level::new(), simd => kernel.catch_up(simd, &mut self.blocks, &mut self.summaries, pace, posed));
+        let (homes, blocks) = self.columns(0, motion);
+        dispatch!(Level::new(), simd => Kernel::new(homes, tick, motion).catch_up(simd, blocks, pace, posed));
     }
 
     /// Steps the dots from `first` on, as many as `out` holds, and writes those that changed.
@@ -134,7 +177,13 @@ impl Swarm {
         out: &mut [Instance],
     ) -> Drawn {
         let (first, out) = (first / LANES, out.as_chunks_mut().0);
-        let (blocks, summaries) = (&mut self.blocks[first..], &mut self.summaries[first..]);
+        let pose = posed.as_deref().map(Posed::version).filter(|_| watches_homes(style, motion));
+        let lasts = |lull: &&Lull| {
+            !tick.disturbed && lull.pose == pose && tick.to > lull.between[0] && tick.to <= lull.between[1]
+        };
+        if let Some(lull) = self.lulls.get(&first).filter(lasts) {
+            return lull.drawn;
+        }
         let steps = (tick.delta / LONGEST_STEP).ceil().clamp(1.0, MOST_SUBSTEPS);
         let mut substep = |index: f32| {
             let before_end = |steps_left: f32| tick.to + (tick.from - tick.to) * steps_left / steps;
@@ -147,16 +196,29 @@ impl Swarm {
                 to: before_end(left),
                 ..tick
             };
-            let (kernel, posed) = (Kernel::new(&self.homes, tick, motion), posed.as_deref_mut());
-            dispatch!(Level::new(), simd => kernel.run(simd, style, first, (blocks, summaries), posed, out))
+            let ((homes, blocks), posed) = (self.columns(first, motion), posed.as_deref_mut());
+            dispatch!(Level::new(), simd => Kernel::new(homes, tick, motion).run(simd, style, blocks, posed, out))
         };
-        (1..steps as u32).fold(substep(0.0), |earlier, index| {
+        let drawn = (1..steps as u32).fold(substep(0.0), |earlier, index| {
             let drawn = substep(index as f32);
             Drawn {
                 changed: earlier.changed || drawn.changed,
                 bounds: earlier.bounds.merge(drawn.bounds),
                 ..drawn
             }
-        })
+        });
+        let summaries = if drawn.moving { &[][..] } else { &self.summaries[first..][..out.len()] };
+        let ranges = summaries.iter().map(|summary| summary.rests_between);
+        let between = ranges.reduce(|a, b| [a[0].max(b[0]), a[1].min(b[1])]).unwrap_or([NEVER; 2]);
+        self.lulls.insert(
+            first,
+            Lull { between, pose, drawn: Drawn { changed: false, keeps_bounds: true, ..drawn } },
+        );
+        drawn
     }
+}
+
+/// Whether resting dots change when their homes move.
+fn watches_homes(style: Style, motion: &Motion) -> bool {
+    style.role != Role::Debris || !motion.volumes.is_empty()
 }

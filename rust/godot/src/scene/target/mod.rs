@@ -4,7 +4,8 @@ mod collector;
 
 use std::sync::Arc;
 
-use dissolve_core::body::{Body, Pose, Posed};
+use dissolve_core::body::{Body, Pose};
+use dissolve_core::posed::Posed;
 use glam::{Affine3A, Mat3A, Vec3A};
 use godot::classes::{GeometryInstance3D, Material, VisualInstance3D};
 use godot::prelude::*;
@@ -50,7 +51,7 @@ impl Target {
         found.walk()?;
         let Collector { parts, ambience, branches, signatures, pieces, rest, .. } = found;
         let (spare, pose) = (rest.clone(), rest.clone());
-        let posed = Posed::new(Arc::new(Body { pieces, rest }), pose);
+        let posed = Posed::new(Arc::new(Body::new(pieces, rest)), pose);
         let mut target = Self { root: root.clone(), parts, ambience, posed, branches, signatures, spare };
         target.read_pose();
         Ok(target)

@@ -1,4 +1,4 @@
-//! Vector arithmetic on a block of dots.
+//! Vector arithmetic on sixteen dots or sites at once.
 //!
 //! Everything that takes a `Simd` is inlined by force and uses no closure, or it would be compiled for the
 //! baseline instruction set instead of the dispatched one.
@@ -12,13 +12,13 @@ use glam::{Affine3A, Vec3};
 /// Dots in a block.
 pub const LANES: usize = 16;
 
-pub(super) type Floats<S> = f32x16<S>;
-pub(super) type Mask<S> = mask32x16<S>;
+pub(crate) type Floats<S> = f32x16<S>;
+pub(crate) type Mask<S> = mask32x16<S>;
 
 /// One number for each dot of a block, filling a cache line.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C, align(64))]
-pub(super) struct Column(pub [f32; LANES]);
+pub(crate) struct Column(pub [f32; LANES]);
 
 impl Column {
     #[inline(always)]
@@ -34,7 +34,7 @@ impl Column {
 
 /// One vector for each dot of a block.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Columns(pub [Column; 3]);
+pub(crate) struct Columns(pub [Column; 3]);
 
 impl Columns {
     #[inline(always)]
@@ -60,7 +60,7 @@ impl Columns {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Vectors<S: Simd> {
+pub(crate) struct Vectors<S: Simd> {
     pub x: Floats<S>,
     pub y: Floats<S>,
     pub z: Floats<S>,
@@ -157,25 +157,25 @@ impl<S: Simd> Mul<Floats<S>> for Vectors<S> {
 }
 
 #[inline(always)]
-pub(super) fn saturate<S: Simd>(value: Floats<S>) -> Floats<S> {
+pub(crate) fn saturate<S: Simd>(value: Floats<S>) -> Floats<S> {
     value.max(0.0).min(1.0)
 }
 
 /// `1 - value`.
 #[inline(always)]
-pub(super) fn rest_of<S: Simd>(value: Floats<S>) -> Floats<S> {
+pub(crate) fn rest_of<S: Simd>(value: Floats<S>) -> Floats<S> {
     -value + 1.0
 }
 
 /// Another random number from 0 to 1 for each `seed`; `stream` should be large and not round.
 #[inline(always)]
-pub(super) fn reroll<S: Simd>(seed: Floats<S>, stream: f32) -> Floats<S> {
+pub(crate) fn reroll<S: Simd>(seed: Floats<S>, stream: f32) -> Floats<S> {
     let scaled = seed * stream;
     scaled - scaled.floor()
 }
 
 /// About `exp(-amount)`, for amounts of 0 and up: within 0.1% up to 0.5, and never negative.
 #[inline(always)]
-pub(super) fn decay<S: Simd>(amount: Floats<S>) -> Floats<S> {
+pub(crate) fn decay<S: Simd>(amount: Floats<S>) -> Floats<S> {
     amount.mul_add(0.185, 0.5).mul_add(amount, 1.0).mul_add(amount, 1.0).recip()
 }
