@@ -90,6 +90,7 @@ impl Spot {
 
 impl Piece {
     /// One vertex in the world.
+    #[inline]
     pub fn vertex(&self, vertex: usize, pose: &Pose) -> Vec3A {
         let part = &pose.parts[self.part];
         let simulated = part.simulated.get(vertex).filter(|_| self.rig == Rig::Deformed);
@@ -104,8 +105,7 @@ impl Piece {
         };
         // Weights are stored in 16 bits and miss 1 by enough to show far from the origin.
         let (mut sum, mut total) = (Vec3A::ZERO, 0.0);
-        for &(bind, weight) in self.geometry.influences_of(vertex).iter().filter(|(_, weight)| *weight > 0.0)
-        {
+        for &(bind, weight) in self.geometry.influences_of(vertex) {
             let joint = self.first_joint + usize::from(bind).min(joint_count - 1);
             sum += pose.joints[joint].transform_point3a(local) * weight;
             total += weight;

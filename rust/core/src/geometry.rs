@@ -13,8 +13,8 @@ pub struct Geometry {
     pub uvs: Vec<Vec2>,
     /// Vertex colours, as stored.
     pub colors: Vec<Vec4>,
-    /// Binds and their weights, the same number for each vertex.
-    pub influences: Vec<(u16, f32)>,
+    /// Binds and their weights, in fours. Each vertex has one four, or each has two.
+    pub influences: Vec<[(u16, f32); 4]>,
     /// How far each blend shape moves each vertex at full weight.
     pub blend_shapes: Vec<Vec<Vec3>>,
 }
@@ -59,9 +59,10 @@ impl Geometry {
     }
 
     /// The binds that move one vertex.
+    #[inline]
     pub fn influences_of(&self, vertex: usize) -> &[(u16, f32)] {
-        let count = self.influences.len() / self.positions.len();
-        &self.influences[vertex * count..][..count]
+        let fours = if self.influences.len() > self.positions.len() { 2 } else { 1 };
+        self.influences[vertex * fours..][..fours].as_flattened()
     }
 
     /// Blends a per-vertex array across a triangle, or gives `None` where the surface lacks the array.

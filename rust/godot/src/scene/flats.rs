@@ -26,7 +26,7 @@ const SHADER_PROPERTIES: [&str; 9] = [
     "transparent",
 ];
 
-pub fn is_flat(node: &GeometryInstance3D) -> bool {
+pub fn is_flat(node: &Node3D) -> bool {
     node.is_class("SpriteBase3D") || node.is_class("Label3D")
 }
 

@@ -77,11 +77,8 @@ fn from_arrays(arrays: &VarArray, primitive: i32) -> Geometry {
     Geometry {
         uvs: converted::<Vector2>(arrays, ArrayType::TEX_UV),
         colors: converted::<Color>(arrays, ArrayType::COLOR),
-        influences: binds
-            .as_slice()
-            .iter()
-            .zip(weights.as_slice())
-            .map(|(&bind, &weight)| (bind as u16, weight))
+        influences: (binds.as_slice().as_chunks::<4>().0.iter().zip(weights.as_slice().as_chunks::<4>().0))
+            .map(|(binds, weights)| std::array::from_fn(|at| (binds[at] as u16, weights[at])))
             .collect(),
         ..Geometry::new(
             converted::<Vector3>(arrays, ArrayType::VERTEX),

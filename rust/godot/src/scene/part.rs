@@ -1,18 +1,13 @@
 //! One thing that a target draws: an instance on the rendering server.
 
-use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
 
 use dissolve_core::body::Pose;
 use glam::{Affine3A, Mat3A, Vec3A};
 use godot::classes::base_material_3d::BillboardMode;
-use godot::classes::{
-    GeometryInstance3D, Material, MeshInstance3D, MultiMesh, MultiMeshInstance3D, SoftBody3D,
-    VisualInstance3D,
-};
+use godot::classes::{GeometryInstance3D, MeshInstance3D, MultiMesh, SoftBody3D, VisualInstance3D};
 use godot::prelude::*;
-use rustc_hash::FxHasher;
 
 use super::grid_bake::GridBake;
 use super::skin::SkinBinding;
@@ -115,35 +110,4 @@ impl Part {
         let scale = [placement.x_axis, placement.y_axis, placement.z_axis].map(Vec3A::length);
         Affine3A { matrix3: facing * Mat3A::from_diagonal(scale.into()), ..placement }
     }
-}
-
-/// Changes when the game gives `node` another mesh, material or layer, which overwrites what is on the server.
-pub fn signature(node: &Gd<GeometryInstance3D>) -> u64 {
-    let mut hasher = FxHasher::default();
-    (node.get_base(), node.get_layer_mask()).hash(&mut hasher);
-    let mut materials = |first: Option<Gd<Material>>| {
-        Look::chain(first).for_each(|look| look.material.map(|pass| pass.instance_id()).hash(&mut hasher));
-        hasher.write_u8(0);
-    };
-    materials(node.get_material_override());
-    materials(node.get_material_overlay());
-    match node.clone().try_cast::<MeshInstance3D>().map_err(Gd::try_cast::<MultiMeshInstance3D>) {
-        Ok(mesh) => (0..mesh.get_surface_override_material_count())
-            .for_each(|surface| materials(mesh.get_active_material(surface))),
-        Err(Ok(many)) => {
-            let state = |all: Gd<MultiMesh>| {
-                (
-                    all.get_mesh().map(|mesh| mesh.instance_id()),
-                    all.get_instance_count(),
-                    all.get_visible_instance_count(),
-                )
-            };
-            many.get_multimesh().map(state).hash(&mut hasher);
-        }
-        Err(Err(other)) if flats::is_flat(&other) => {
-            flats::signature(&other).for_each(|word| word.hash(&mut hasher))
-        }
-        Err(Err(_)) => {}
-    }
-    hasher.finish()
 }

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::{Rc, Weak};
 
 use godot::classes::base_material_3d::{Feature, Flags, TextureParam};
-use godot::classes::{BaseMaterial3D, Material, RenderingServer, ShaderMaterial};
+use godot::classes::{BaseMaterial3D, RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHasher};
 
@@ -18,7 +18,16 @@ use crate::services::Library;
 /// One material, shared by all the surfaces that it draws.
 pub struct Original {
     pub look: Look,
+    class: Class,
     state: RefCell<State>,
+}
+
+/// Found once, as a cast in every frame would cost more than the polling.
+enum Class {
+    Standard(Gd<BaseMaterial3D>),
+    Shaded(Gd<ShaderMaterial>),
+    /// No material, or one that the engine draws as none.
+    Default,
 }
 
 #[derive(Default)]
@@ -45,9 +54,7 @@ impl Originals {
     pub fn of(&self, look: &Look) -> Rc<Original> {
         let mut live = self.live.borrow_mut();
         let known = live.entry((look.material.as_ref().map(Gd::instance_id), look.parameters)).or_default();
-        let original = known
-            .upgrade()
-            .unwrap_or_else(|| Rc::new(Original { look: look.clone(), state: RefCell::default() }));
+        let original = known.upgrade().unwrap_or_else(|| Rc::new(Original::new(look)));
         if known.strong_count() == 0 || original.state.borrow().program.is_none() {
             self.find_program(&original);
         }
@@ -63,29 +70,26 @@ impl Originals {
     /// Materials have no signal for a changed value, so they are compared once a frame.
     pub fn poll<'a>(&self, original: &'a Rc<Original>) -> Ref<'a, State> {
         if original.state.borrow().polled != Some(self.frame.get()) {
-            if original.state.borrow().fingerprint != fingerprint(original.look.material.as_ref()) {
+            if original.state.borrow().fingerprint != original.fingerprint() {
                 self.find_program(original);
             }
             let mut state = original.state.borrow_mut();
             state.polled = Some(self.frame.get());
-            state.read_values(&original.look);
+            state.read_values(original);
         }
         original.state.borrow()
     }
 
     fn find_program(&self, original: &Rc<Original>) {
-        let material = original.look.material.as_ref();
-        original.state.borrow_mut().fingerprint = fingerprint(material);
-        if material.is_some_and(|material| material.is_class("BaseMaterial3D")) {
+        original.state.borrow_mut().fingerprint = original.fingerprint();
+        if let Class::Standard(_) = original.class {
             let mut unasked = self.unasked.borrow_mut();
             if !unasked.iter().any(|known| known.as_ptr() == Rc::as_ptr(original)) {
                 unasked.push(Rc::downgrade(original));
             }
             return;
         }
-        let shader =
-            material.and_then(|material| material.clone().try_cast::<ShaderMaterial>().ok()?.get_shader());
-        let program = shader.and_then(|shader| self.programs.of(shader.get_rid(), Some(&shader)));
+        let program = original.shader().and_then(|shader| self.programs.of(shader.get_rid(), Some(&shader)));
         original.set_program(program.unwrap_or_else(|| self.programs.default_material()));
     }
 
@@ -120,43 +124,24 @@ impl Originals {
 }
 
 impl Original {
-    fn set_program(&self, program: Rc<Program>) {
-        let mut state = self.state.borrow_mut();
-        state.values = vec![(Variant::nil(), 0); program.parameters.len()];
-        (state.program, state.polled) = (Some(program), None);
+    fn new(look: &Look) -> Self {
+        let class = match look.material.clone().map(Gd::try_cast) {
+            Some(Ok(standard)) => Class::Standard(standard),
+            Some(Err(other)) => other.try_cast().map_or(Class::Default, Class::Shaded),
+            None => Class::Default,
+        };
+        Self { look: look.clone(), class, state: RefCell::default() }
     }
-}
 
-impl State {
-    fn read_values(&mut self, look: &Look) {
-        let (Some(program), Some(material)) = (&self.program, &look.material) else { return };
-        let (server, holder) =
-            (RenderingServer::singleton(), look.parameters.unwrap_or_else(|| material.get_rid()));
-        let shaded = material.clone().try_cast::<ShaderMaterial>().ok();
-        let shader = shaded.as_ref().and_then(|material| material.get_shader());
-        let next_version = self.version + 1;
-        for (name, (known, version)) in program.parameters.iter().zip(&mut self.values) {
-            let mut value = match &shaded {
-                Some(material) => material.get_shader_parameter(name),
-                None => server.material_get_param(holder, name),
-            };
-            // Default textures belong to the Shader resource, not to its code.
-            if let Some(shader) = shader.as_ref().filter(|_| value.is_nil()) {
-                value =
-                    shader.get_default_texture_parameter(name).map_or(value, |texture| texture.to_variant());
-            }
-            if value != *known {
-                (*known, *version, self.version) = (value, next_version, next_version);
-            }
-        }
+    fn shader(&self) -> Option<Gd<Shader>> {
+        if let Class::Shaded(material) = &self.class { material.get_shader() } else { None }
     }
-}
 
-/// Changes when the game switches something on that takes another shader, as a hit flash may.
-fn fingerprint(material: Option<&Gd<Material>>) -> u64 {
-    let mut hasher = FxHasher::default();
-    match material.cloned().map(Gd::try_cast::<BaseMaterial3D>) {
-        Some(Ok(standard)) => {
+    /// Changes when the game switches something on that takes another shader, as a hit flash may.
+    fn fingerprint(&self) -> u64 {
+        let mut hasher = FxHasher::default();
+        self.shader().map(|shader| shader.instance_id()).hash(&mut hasher);
+        if let Class::Standard(standard) = &self.class {
             (0..Feature::MAX.ord())
                 .for_each(|feature| standard.get_feature(Feature::from_ord(feature)).hash(&mut hasher));
             (0..Flags::MAX.ord()).for_each(|flag| standard.get_flag(Flags::from_ord(flag)).hash(&mut hasher));
@@ -171,11 +156,35 @@ fn fingerprint(material: Option<&Gd<Material>>) -> u64 {
             (standard.is_proximity_fade_enabled(), standard.get_texture(TextureParam::ALBEDO).is_some())
                 .hash(&mut hasher);
         }
-        Some(Err(other)) => {
-            let shader = other.try_cast::<ShaderMaterial>().ok().and_then(|material| material.get_shader());
-            shader.map(|shader| shader.instance_id()).hash(&mut hasher);
-        }
-        None => {}
+        hasher.finish()
     }
-    hasher.finish()
+
+    fn set_program(&self, program: Rc<Program>) {
+        let mut state = self.state.borrow_mut();
+        state.values = vec![(Variant::nil(), 0); program.parameters.len()];
+        (state.program, state.polled) = (Some(program), None);
+    }
+}
+
+impl State {
+    fn read_values(&mut self, original: &Original) {
+        let (Some(program), Some(material)) = (&self.program, &original.look.material) else { return };
+        let (server, shader) = (RenderingServer::singleton(), original.shader());
+        let holder = original.look.parameters.unwrap_or_else(|| material.get_rid());
+        let next_version = self.version + 1;
+        for (name, (known, version)) in program.parameters.iter().zip(&mut self.values) {
+            let mut value = match &original.class {
+                Class::Shaded(material) => material.get_shader_parameter(name),
+                _ => server.material_get_param(holder, name),
+            };
+            // Default textures belong to the Shader resource, not to its code.
+            if let Some(shader) = shader.as_ref().filter(|_| value.is_nil()) {
+                value =
+                    shader.get_default_texture_parameter(name).map_or(value, |texture| texture.to_variant());
+            }
+            if value != *known {
+                (*known, *version, self.version) = (value, next_version, next_version);
+            }
+        }
+    }
 }

@@ -8,8 +8,8 @@ use dissolve_core::geometry::Geometry;
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{
-    BoneAttachment3D, CsgShape3D, GeometryInstance3D, GridMap, Material, Mesh, MeshInstance3D, MultiMesh,
-    MultiMeshInstance3D, Skeleton3D, SoftBody3D, VisualInstance3D,
+    BoneAttachment3D, GeometryInstance3D, GridMap, Material, Mesh, MultiMesh, Skeleton3D, SoftBody3D,
+    VisualInstance3D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -17,9 +17,10 @@ use rustc_hash::FxHashMap;
 use super::{Detail, IGNORE_GROUP, frame_of};
 use crate::convert::ToCore;
 use crate::report;
+use crate::scene::drawn::{Class, Drawn};
 use crate::scene::grid_bake::GridBake;
 use crate::scene::skin::Skins;
-use crate::scene::{Assets, Kind, Look, Part, Slot, albedo, flats, part};
+use crate::scene::{Assets, Kind, Look, Part, Slot, albedo, flats};
 
 const MAX_PARTS: usize = 20_000;
 const MAX_NODES: usize = 200_000;
@@ -50,7 +51,7 @@ pub(super) struct Collector<'a> {
     pub parts: Vec<Part>,
     pub ambience: Vec<Gd<VisualInstance3D>>,
     pub branches: Vec<(Gd<Node>, i32)>,
-    pub signatures: Vec<(Gd<GeometryInstance3D>, u64)>,
+    pub drawn: Vec<Drawn>,
     pub pieces: Vec<Piece>,
     pub rest: Pose,
 }
@@ -62,28 +63,17 @@ impl<'a> Collector<'a> {
         wearing: Option<&'a Gd<Material>>,
         assets: &'a Assets,
     ) -> Self {
-        let (skins, albedos, parts, ambience, branches, signatures, pieces, rest) = Default::default();
-        Self {
-            root,
-            detail,
-            wearing,
-            assets,
-            skins,
-            albedos,
-            parts,
-            ambience,
-            branches,
-            signatures,
-            pieces,
-            rest,
-        }
+        let (skins, albedos, parts, ambience, branches, drawn, pieces, rest) = Default::default();
+        Self { root, detail, wearing, assets, skins, albedos, parts, ambience, branches, drawn, pieces, rest }
     }
 
     /// Lists the nodes before it reads any, so that a target past a limit is refused quickly.
     pub fn walk(&mut self) -> Result<(), String> {
         let to_frame = frame_of(self.root).unwrap_or_default().inverse();
         let ignored = StringName::from(IGNORE_GROUP);
-        let mut drawn = Vec::new();
+        let [visual, grid, viewport, attachment] =
+            ["VisualInstance3D", "GridMap", "Viewport", "BoneAttachment3D"].map(GString::from);
+        let mut found = Vec::new();
         // The flag says whether the node's transform is relative to its parent's.
         let mut queue = vec![(
             self.root.clone().upcast::<Node>(),
@@ -94,25 +84,26 @@ impl<'a> Collector<'a> {
             let spatial = node.clone().try_cast::<Node3D>().ok();
             if let Some(spatial) = &spatial {
                 place.rest = match has_parent && !spatial.is_set_as_top_level() {
-                    true => place.rest * rest_transform(spatial),
+                    true if spatial.is_class(&attachment) => place.rest * attachment_rest(spatial),
+                    true => place.rest * spatial.get_transform().to_core(),
                     false => to_frame * spatial.get_global_transform().to_core(),
                 };
                 // The root's own flag is left out, so that it can be shown after the effect has begun.
                 place.hidden = place.depth > 0 && ((has_parent && place.hidden) || !spatial.is_visible());
-                if spatial.is_class("VisualInstance3D") || spatial.is_class("GridMap") {
-                    drawn.push((spatial.clone(), place));
+                if spatial.is_class(&visual) || spatial.is_class(&grid) {
+                    found.push((spatial.clone(), place));
                 }
             }
             let children = node.get_children();
             for child in children.iter_shared().collect::<Vec<_>>().into_iter().rev() {
                 // A viewport's contents are a picture, not a part.
-                if !child.is_in_group(&ignored) && !child.is_class("Viewport") {
+                if !child.is_in_group(&ignored) && !child.is_class(&viewport) {
                     queue.push((child, Placement { depth: place.depth + 1, ..place }, spatial.is_some()));
                 }
             }
             self.branches.push((node, children.len() as i32));
             let counts = [
-                (drawn.len(), MAX_PARTS, "parts"),
+                (found.len(), MAX_PARTS, "parts"),
                 (self.branches.len(), MAX_NODES, "nodes"),
                 (place.depth, MAX_DEPTH, "levels"),
             ];
@@ -123,20 +114,17 @@ impl<'a> Collector<'a> {
                 ));
             }
         }
-        drawn.into_iter().for_each(|(node, place)| self.add_node(node, place));
+        found.into_iter().for_each(|(node, place)| self.add_node(node, place));
         Ok(())
     }
 
     fn add_node(&mut self, node: Gd<Node3D>, place: Placement) {
-        let is_mesh = node.is_class("MeshInstance3D");
-        if !is_mesh && AMBIENT_CLASSES.iter().any(|class| node.is_class(*class)) {
-            return self.ambience.push(node.cast());
-        }
-        match node.try_cast::<GeometryInstance3D>().map_err(Gd::try_cast::<GridMap>) {
-            Ok(node) => {
-                self.add_geometry(&node, place);
-                // Taken afterwards, as reading a primitive or a CSG shape can build it.
-                self.signatures.push((node.clone(), part::signature(&node)));
+        match Drawn::new(node).map_err(Gd::try_cast::<GridMap>) {
+            Ok(mut drawn) => {
+                self.add_geometry(&drawn, place);
+                // Afterwards, as reading a primitive can build it.
+                drawn.mark_seen();
+                self.drawn.push(drawn);
             }
             Err(Ok(map)) => {
                 let bake = GridBake::of(map.clone());
@@ -153,54 +141,62 @@ impl<'a> Collector<'a> {
                     );
                 }
             }
+            Err(Err(other)) if AMBIENT_CLASSES.iter().any(|class| other.is_class(*class)) => {
+                self.ambience.push(other.cast())
+            }
             Err(Err(_)) => {}
         }
     }
 
-    fn add_geometry(&mut self, node: &Gd<GeometryInstance3D>, place: Placement) -> Option<()> {
+    fn add_geometry(&mut self, Drawn { node, class, .. }: &Drawn, place: Placement) -> Option<()> {
         let own_materials = |mesh: &Gd<Mesh>, surface: i32| {
             node.get_material_override().or_else(|| mesh.surface_get_material(surface))
         };
-        let (kind, mesh, surfaces) = if let Ok(instance) = node.clone().try_cast::<MeshInstance3D>() {
-            let mesh = instance.get_mesh()?;
-            let surfaces = self.surfaces(&mesh, Some(node), |surface| instance.get_active_material(surface));
-            let first = &surfaces.first()?.0;
-            let kind = match instance.try_cast::<SoftBody3D>() {
-                Ok(node) => Kind::Soft { node, vertices: first.positions.len() as i32 },
-                Err(node) => Kind::Mesh {
-                    skin: self.skins.bind(&node),
-                    blend_shapes: first.blend_shapes.len() as i32,
-                    node,
-                },
-            };
-            (kind, Some(mesh), surfaces)
-        } else if let Ok(instance) = node.clone().try_cast::<MultiMeshInstance3D>() {
-            let multimesh = instance.get_multimesh()?;
-            let mesh = multimesh.get_mesh()?;
-            let surfaces = self.surfaces(&mesh, Some(node), |surface| own_materials(&mesh, surface));
-            let instances = instances_of(&multimesh).into_iter().map(|(transform, _)| transform).collect();
-            (Kind::MultiMesh { multimesh, instances }, Some(mesh), surfaces)
-        } else if let Ok(shape) = node.clone().try_cast::<CsgShape3D>() {
-            let mesh: Gd<Mesh> =
-                shape.get_meshes().get(1).filter(|_| shape.is_root_shape())?.try_to().ok()?;
-            let surfaces = self.surfaces(&mesh, Some(node), |surface| own_materials(&mesh, surface));
-            (Kind::Csg, Some(mesh), surfaces)
-        } else if flats::is_flat(node) {
-            let dress = |(geometry, albedo, own): (_, _, Look)| {
-                let replacement = self.wearing.cloned().or_else(|| node.get_material_override());
-                let own = replacement.is_none().then_some(own);
-                (
-                    geometry,
-                    albedo,
-                    own.into_iter()
-                        .chain(Look::chain(replacement))
-                        .chain(Look::chain(node.get_material_overlay()))
-                        .collect(),
-                )
-            };
-            (Kind::Flat, None, flats::surfaces(node).into_iter().map(dress).collect())
-        } else {
-            return None;
+        let (kind, mesh, surfaces) = match class {
+            Class::Mesh(instance) => {
+                let mesh = instance.get_mesh()?;
+                let surfaces =
+                    self.surfaces(&mesh, Some(node), |surface| instance.get_active_material(surface));
+                let first = &surfaces.first()?.0;
+                let kind = match instance.clone().try_cast::<SoftBody3D>() {
+                    Ok(node) => Kind::Soft { node, vertices: first.positions.len() as i32 },
+                    Err(node) => Kind::Mesh {
+                        skin: self.skins.bind(&node),
+                        blend_shapes: first.blend_shapes.len() as i32,
+                        node,
+                    },
+                };
+                (kind, Some(mesh), surfaces)
+            }
+            Class::MultiMesh(instance) => {
+                let multimesh = instance.get_multimesh()?;
+                let mesh = multimesh.get_mesh()?;
+                let surfaces = self.surfaces(&mesh, Some(node), |surface| own_materials(&mesh, surface));
+                let instances =
+                    instances_of(&multimesh).into_iter().map(|(transform, _)| transform).collect();
+                (Kind::MultiMesh { multimesh, instances }, Some(mesh), surfaces)
+            }
+            Class::Csg(shape) => {
+                let mesh: Gd<Mesh> =
+                    shape.get_meshes().get(1).filter(|_| shape.is_root_shape())?.try_to().ok()?;
+                let surfaces = self.surfaces(&mesh, Some(node), |surface| own_materials(&mesh, surface));
+                (Kind::Csg, Some(mesh), surfaces)
+            }
+            Class::Flat => {
+                let dress = |(geometry, albedo, own): (_, _, Look)| {
+                    let replacement = self.wearing.cloned().or_else(|| node.get_material_override());
+                    let own = replacement.is_none().then_some(own);
+                    (
+                        geometry,
+                        albedo,
+                        own.into_iter()
+                            .chain(Look::chain(replacement))
+                            .chain(Look::chain(node.get_material_overlay()))
+                            .collect(),
+                    )
+                };
+                (Kind::Flat, None, flats::surfaces(node).into_iter().map(dress).collect())
+            }
         };
         let slot = Slot::of(&node.clone().upcast());
         self.add_part(node.clone().upcast(), slot, kind, mesh.as_ref(), surfaces, place);
@@ -284,8 +280,8 @@ impl<'a> Collector<'a> {
     }
 }
 
-/// A node's own transform, or that of the resting bone which it is attached to.
-fn rest_transform(node: &Gd<Node3D>) -> Affine3A {
+/// The transform of the resting bone that a BoneAttachment3D follows, or else its own.
+fn attachment_rest(node: &Gd<Node3D>) -> Affine3A {
     let bone_rest = || {
         let bone = node.clone().try_cast::<BoneAttachment3D>().ok()?.get_bone_idx();
         let skeleton = node.get_parent()?.try_cast::<Skeleton3D>().ok()?;

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use dissolve_core::body::{Body, Pose};
 use dissolve_core::posed::Posed;
 use glam::{Affine3A, Mat3A, Vec3A};
-use godot::classes::{GeometryInstance3D, Material, VisualInstance3D};
+use godot::classes::{Material, VisualInstance3D};
 use godot::prelude::*;
 
 use self::collector::Collector;
-use super::{Assets, Part, part};
+use super::drawn::{Class, Drawn};
+use super::{Assets, Part};
 use crate::convert::ToCore;
 
 /// Nodes in this group are left alone, with their children.
@@ -32,9 +33,9 @@ pub struct Target {
     /// Its lights, decals and particles.
     pub ambience: Vec<Gd<VisualInstance3D>>,
     pub posed: Posed,
-    /// Every node in it with its number of children, and every drawn one with its signature.
+    /// Every node in it, with its number of children.
     branches: Vec<(Gd<Node>, i32)>,
-    signatures: Vec<(Gd<GeometryInstance3D>, u64)>,
+    drawn: Vec<Drawn>,
     /// The pose before the present one, kept for its buffers.
     spare: Pose,
 }
@@ -49,10 +50,10 @@ impl Target {
     ) -> Result<Self, String> {
         let mut found = Collector::new(root, detail, wearing, assets);
         found.walk()?;
-        let Collector { parts, ambience, branches, signatures, pieces, rest, .. } = found;
+        let Collector { parts, ambience, branches, drawn, pieces, rest, .. } = found;
         let (spare, pose) = (rest.clone(), rest.clone());
         let posed = Posed::new(Arc::new(Body::new(pieces, rest)), pose);
-        let mut target = Self { root: root.clone(), parts, ambience, posed, branches, signatures, spare };
+        let mut target = Self { root: root.clone(), parts, ambience, posed, branches, drawn, spare };
         target.read_pose();
         Ok(target)
     }
@@ -63,12 +64,8 @@ impl Target {
 
     /// Whether it has any node that draws, even one whose mesh is not built yet.
     pub fn can_draw(&self) -> bool {
-        let is_unbuilt = |node: &Gd<GeometryInstance3D>| {
-            ["CSGShape3D", "Label3D"].iter().any(|class| node.is_class(*class))
-        };
-        !self.parts.is_empty()
-            || !self.ambience.is_empty()
-            || self.signatures.iter().any(|(node, _)| is_unbuilt(node))
+        let may_be_unbuilt = |drawn: &Drawn| matches!(drawn.class, Class::Csg(_) | Class::Flat);
+        !self.parts.is_empty() || !self.ambience.is_empty() || self.drawn.iter().any(may_be_unbuilt)
     }
 
     /// Whether the game has changed its nodes, meshes or materials since it was read.
@@ -76,7 +73,7 @@ impl Target {
         self.branches
             .iter()
             .any(|(node, children)| !node.is_instance_valid() || node.get_child_count() != *children)
-            || self.signatures.iter().any(|(node, signature)| part::signature(node) != *signature)
+            || self.drawn.iter().any(Drawn::has_changed)
             || self.parts.iter().any(|part| part.mesh.is_some_and(|mesh| !assets.holds_mesh(mesh)))
     }
 
@@ -96,11 +93,7 @@ impl Target {
 
     /// Every layer that any of its parts is on.
     pub fn layers(&self) -> u32 {
-        let layers = self
-            .signatures
-            .iter()
-            .filter(|(node, _)| node.is_instance_valid())
-            .map(|(node, _)| node.get_layer_mask());
+        let layers = self.drawn.iter().map(|drawn| drawn.node.get_layer_mask());
         layers.reduce(|all, layers| all | layers).unwrap_or(1)
     }
 }
