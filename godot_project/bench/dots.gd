@@ -42,8 +42,17 @@ func bench_against_peers() -> void:
 	var particle_costs: Array[float] = []
 	for repeat in 3:
 		costs.append(await _plain_cost())
-		var particles: CPUParticles3D = with(CPUParticles3D.new(), {amount = COUNT, mesh = BoxMesh.new(), lifetime = 600.0})
-		with(particles, {explosiveness = 1.0, initial_velocity_max = 2.0, visibility_aabb = AABB(-Vector3.ONE * 99, Vector3.ONE * 198)})
+		var particles: CPUParticles3D = with(
+			CPUParticles3D.new(), {amount = COUNT, mesh = BoxMesh.new(), lifetime = 600.0}
+		)
+		with(
+			particles,
+			{
+				explosiveness = 1.0,
+				initial_velocity_max = 2.0,
+				visibility_aabb = AABB(-Vector3.ONE * 99, Vector3.ONE * 198)
+			}
+		)
 		add_child(particles)
 		particle_costs.append(await _cost(COUNT, particles.free, Callable(), 40))
 	_plain = median(costs)
@@ -60,7 +69,14 @@ func bench_against_peers() -> void:
 	var step := func() -> void:
 		for index in COUNT:
 			var at := positions[index]
-			at += Vector3(noise.get_noise_3dv(at), noise.get_noise_3dv(at + Vector3.ONE * 9), noise.get_noise_3dv(-at)) / 60.0
+			at += (
+				Vector3(
+					noise.get_noise_3dv(at),
+					noise.get_noise_3dv(at + Vector3.ONE * 9),
+					noise.get_noise_3dv(-at)
+				)
+				/ 60.0
+			)
 			positions[index] = at
 			scripted.multimesh.set_instance_transform(index, Transform3D(Basis(), at))
 	row("The same", _plain, "GDScript with FastNoiseLite", await _cost(COUNT, scripted.free, step, 10), "ns")
@@ -76,8 +92,18 @@ func _multimesh(format: MultiMesh.TransformFormat) -> MultiMeshInstance3D:
 
 func bench_features() -> void:
 	_plain = median([await _plain_cost(), await _plain_cost(), await _plain_cost()])
-	var forces := {gravity = Vector3.DOWN, floor_mode = 2, floor_height = -3.0, vortex_speed = 1.0, attraction_strength = 1.0}
-	var variants := {"Spin": {spin = true}, "All forces": forces, "A dot_material": {dot_material = StandardMaterial3D.new()}}
+	var forces := {
+		gravity = Vector3.DOWN,
+		floor_mode = 2,
+		floor_height = -3.0,
+		vortex_speed = 1.0,
+		attraction_strength = 1.0
+	}
+	var variants := {
+		"Spin": {spin = true},
+		"All forces": forces,
+		"A dot_material": {dot_material = StandardMaterial3D.new()}
+	}
 	for title: String in variants:
 		_against_plain(title, await _dot_cost(await _loose(lasting(COUNT, variants[title]))))
 
@@ -87,7 +113,9 @@ func bench_features() -> void:
 	Engine.time_scale = 1.0
 	homing.progress = 0.0
 	_against_plain("Homing", await _dot_cost(homing))
-	_against_plain("Gathering", await _dot_cost(sim.play_backwards(ball(), lasting(COUNT, {duration = 1000.0}))))
+	_against_plain(
+		"Gathering", await _dot_cost(sim.play_backwards(ball(), lasting(COUNT, {duration = 1000.0})))
+	)
 
 	var target := ball()
 	var volume: DissolveVolume3D = with(DissolveVolume3D.new(), {radius = 3.0, effect = lasting(COUNT)})
@@ -95,7 +123,10 @@ func bench_features() -> void:
 	var cut := sim.erode(target, lasting(COUNT))
 	add_child(volume)
 	await until_dots(cut)
-	_against_plain("In a moving volume", await _cost(sim.get_live_dots(), func() -> void: _remove(volume), volume.rotate_y.bind(0.01)))
+	_against_plain(
+		"In a moving volume",
+		await _cost(sim.get_live_dots(), func() -> void: _remove(volume), volume.rotate_y.bind(0.01))
+	)
 
 	var morph := sim.morph(ball(), ball(BoxMesh.new()), lasting(COUNT))
 	morph.progress = 0.5
@@ -103,7 +134,9 @@ func bench_features() -> void:
 
 	var drifting := ball()
 	var world := await _loose(lasting(COUNT, {use_object_space = false}), drifting)
-	_against_plain("World-space noise on a moving target", await _dot_cost(world, drifting.rotate_y.bind(0.01)))
+	_against_plain(
+		"World-space noise on a moving target", await _dot_cost(world, drifting.rotate_y.bind(0.01))
+	)
 
 
 func _remove(volume: DissolveVolume3D) -> void:
@@ -115,8 +148,14 @@ func bench_skinned() -> void:
 	_plain = median([await _plain_cost(), await _plain_cost(), await _plain_cost()])
 	var runners: Array[Node3D] = [model("knight"), model("mannequiny")]
 	runners.map(Models.animate)
-	_against_plain("Voxels riding a running knight", await _dot_cost(sim.erode(runners[0], lasting(COUNT, {surface_enabled = false}))))
-	_against_plain("Gathering on a running knight", await _dot_cost(sim.play_backwards(runners[0], lasting(COUNT, {duration = 1000.0}))))
+	_against_plain(
+		"Voxels riding a running knight",
+		await _dot_cost(sim.erode(runners[0], lasting(COUNT, {surface_enabled = false})))
+	)
+	_against_plain(
+		"Gathering on a running knight",
+		await _dot_cost(sim.play_backwards(runners[0], lasting(COUNT, {duration = 1000.0})))
+	)
 	var morph := sim.morph(runners[0], runners[1], lasting(COUNT))
 	morph.progress = 0.5
 	_against_plain("Morph between two runners", await _dot_cost(morph))
@@ -140,4 +179,10 @@ func bench_chunks() -> void:
 	for bone in 45:
 		copies.append(ball(BoxMesh.new()))
 	var move := func() -> void: copies.map(func(copy: Node3D) -> void: copy.rotate_y(0.01))
-	row("A character in chunks, a frame", flying, "moving 45 nodes", await _cost(1000, func() -> void: pass, move), "µs")
+	row(
+		"A character in chunks, a frame",
+		flying,
+		"moving 45 nodes",
+		await _cost(1000, func() -> void: pass, move),
+		"µs"
+	)

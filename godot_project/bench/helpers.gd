@@ -22,7 +22,9 @@ func _compare(title: String, count: int, helper: Callable, script: Callable) -> 
 func _script_snap(points: PackedVector3Array, size: float) -> PackedVector3Array:
 	var cells: Dictionary[Vector3i, Vector3] = {}
 	for point in points:
-		cells.get_or_add(Vector3i((point / size).floor()), (point / size).floor() * size + Vector3.ONE * size / 2.0)
+		cells.get_or_add(
+			Vector3i((point / size).floor()), (point / size).floor() * size + Vector3.ONE * size / 2.0
+		)
 	return PackedVector3Array(cells.values())
 
 
@@ -49,12 +51,15 @@ func bench_arrays() -> void:
 		var count := side * side * side
 		var points := _scatter(count)
 		var size := Vector3.ONE * side
-		_compare("snap", count, func() -> void: DissolveSim.snap(points, [], 0.05), _script_snap.bind(points, 0.05))
+		_compare(
+			"snap", count, func() -> void: DissolveSim.snap(points, [], 0.05), _script_snap.bind(points, 0.05)
+		)
 		var pair := func() -> void: [points, points].map(_script_order)
 		_compare("pair_points", count, func() -> void: DissolveSim.pair_points(points, points), pair)
 		var grid := func() -> void: DissolveSim.grid_points(transform, size, 1.0, count)
 		_compare("grid_points", count, grid, _script_grid.bind(side, false))
-		var shell := func() -> void: DissolveSim.surface_points(transform, size, DissolveSim.SHAPE_BOX, 1.0, count)
+		var shell := func() -> void:
+			DissolveSim.surface_points(transform, size, DissolveSim.SHAPE_BOX, 1.0, count)
 		_compare("surface_points", _script_grid(side, true).size(), shell, _script_grid.bind(side, true))
 
 
@@ -67,7 +72,10 @@ func bench_single_values() -> void:
 	var scripted_velocities := func() -> void:
 		for at in points:
 			var cell := at * 0.29 + Vector3.ONE
-			at = Vector3(noise.get_noise_3dv(cell), noise.get_noise_3dv(cell * 2), noise.get_noise_3dv(-cell)) * 3.9
+			at = (
+				Vector3(noise.get_noise_3dv(cell), noise.get_noise_3dv(cell * 2), noise.get_noise_3dv(-cell))
+				* 3.9
+			)
 	_compare("noise_velocity", points.size(), velocities, scripted_velocities)
 	var alphas := func() -> void:
 		for at in points:

@@ -48,4 +48,10 @@ func bench_memory() -> void:
 	await until_dots(controller)
 	controller.progress = 1.0
 	await frame_times(20)
-	row("Resident memory for a dot", (_resident_bytes() - before) / sim.get_live_dots(), "the goal", 200.0, "B")
+	row(
+		"Resident memory for a dot",
+		(_resident_bytes() - before) / sim.get_live_dots(),
+		"the goal",
+		200.0,
+		"B"
+	)

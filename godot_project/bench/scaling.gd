@@ -28,7 +28,9 @@ func _crates(count: int) -> Node3D:
 	var mesh := BoxMesh.new()
 	var pile := ball(mesh)
 	for index in count - 1:
-		pile.add_child(with(MeshInstance3D.new(), {mesh = mesh, position = Vector3(index % 40, 0, index * 0.025) * 1.5}))
+		pile.add_child(
+			with(MeshInstance3D.new(), {mesh = mesh, position = Vector3(index % 40, 0, index * 0.025) * 1.5})
+		)
 	return pile
 
 

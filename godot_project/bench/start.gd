@@ -47,7 +47,8 @@ func bench_repeat() -> void:
 	var starts := {
 		"A repeat play() on a character": func(target: Node3D) -> void: sim.play(target, effect),
 		"A repeat play_backwards()": func(target: Node3D) -> void: sim.play_backwards(target, effect),
-		"A repeat dissolve_object()": func(target: Node3D) -> void: DissolveController.dissolve_object(target).kill(),
+		"A repeat dissolve_object()":
+		func(target: Node3D) -> void: DissolveController.dissolve_object(target).kill(),
 		"A repeat DissolvePlayer.play()": func(target: Node3D) -> void: target.get_child(-1).play(),
 	}
 	for title: String in starts:
@@ -68,7 +69,13 @@ func bench_repeat() -> void:
 		var medians := times.map(func(list: Array) -> float: return median(Array(list, TYPE_FLOAT, "", null)))
 		row(title, medians[2], "instantiating its scene", medians[0], "µs")
 		if title == starts.keys()[0]:
-			row("The same, with all that it adds to its frame", medians[3], "spawning, likewise", medians[1], "µs")
+			row(
+				"The same, with all that it adds to its frame",
+				medians[3],
+				"spawning, likewise",
+				medians[1],
+				"µs"
+			)
 
 
 func bench_dense_model() -> void:
@@ -84,5 +91,17 @@ func bench_dense_model() -> void:
 		board = model("chess_board")
 		whole.append(call_time(func() -> void: DissolveSim.sample(board, 0.0, 5000), 1))
 		board.free()
-	row("A first play() on 178,000 triangles", median(calls) / 1000.0, "sampling them at once", median(whole) / 1000.0, "ms")
-	row("The most that it adds to a frame", median(worst) / 1000.0, "sampling them at once", median(whole) / 1000.0, "ms")
+	row(
+		"A first play() on 178,000 triangles",
+		median(calls) / 1000.0,
+		"sampling them at once",
+		median(whole) / 1000.0,
+		"ms"
+	)
+	row(
+		"The most that it adds to a frame",
+		median(worst) / 1000.0,
+		"sampling them at once",
+		median(whole) / 1000.0,
+		"ms"
+	)

@@ -9,7 +9,9 @@ func _drawing_time() -> float:
 func bench_full_screen() -> void:
 	var view: SubViewport = with(SubViewport.new(), {size = Vector2i(1280, 720), own_world_3d = true})
 	view.render_target_update_mode = SubViewport.UPDATE_ALWAYS
-	var wall: MeshInstance3D = with(MeshInstance3D.new(), {mesh = with(QuadMesh.new(), {size = Vector2(3.6, 2)})})
+	var wall: MeshInstance3D = with(
+		MeshInstance3D.new(), {mesh = with(QuadMesh.new(), {size = Vector2(3.6, 2)})}
+	)
 	var lens: Camera3D = with(Camera3D.new(), {projection = Camera3D.PROJECTION_ORTHOGONAL, size = 2.0})
 	lens.position.z = 3.0
 	for node: Node in [wall, lens, DirectionalLight3D.new()]:
@@ -23,7 +25,9 @@ func bench_full_screen() -> void:
 		var untouched := await _drawing_time()
 		# With next to nothing gone, every pixel is shaded in full.
 		for index in 2:
-			var controller := sim.erode(wall, lasting(0, {filaments_enabled = index == 1, filament_distance = 0.0}))
+			var controller := sim.erode(
+				wall, lasting(0, {filaments_enabled = index == 1, filament_distance = 0.0})
+			)
 			controller.progress = 0.02 if index == 0 else 0.3
 			added[index].append(await _drawing_time() - untouched)
 			controller.stop()

@@ -84,7 +84,9 @@ func replay() -> void:
 
 func save_effect(path: String) -> void:
 	var error := ResourceSaver.save(exhibit.player.effect, path)
-	_caption.text = "Saved %s" % path if error == OK else "%s cannot be saved: %s" % [path, error_string(error)]
+	_caption.text = (
+		"Saved %s" % path if error == OK else "%s cannot be saved: %s" % [path, error_string(error)]
+	)
 
 
 func _on_preset_selected(index: int) -> void:

@@ -60,7 +60,9 @@ func _control_for(property: Dictionary) -> Control:
 		options.select(value)
 		options.item_selected.connect(store)
 		return options
-	return _number(value, property.hint_string.split_floats(",") if property.hint_string else [0, 100, 1], store)
+	return _number(
+		value, property.hint_string.split_floats(",") if property.hint_string else [0, 100, 1], store
+	)
 
 
 func _number(value: float, limits: PackedFloat64Array, store: Callable) -> Range:

@@ -47,7 +47,9 @@ func _strip(model: Node3D, preset: String, caption: String, backwards: bool = fa
 	moments.append(effect.duration + 0.3 * tail if tail > 0.0 else 0.95 * effect.duration)
 	_studio.sim.prewarm(model, effect)
 	await _studio.film([0.1])
-	var controller := _studio.sim.play_backwards(model, effect) if backwards else _studio.sim.play(model, effect)
+	var controller := (
+		_studio.sim.play_backwards(model, effect) if backwards else _studio.sim.play(model, effect)
+	)
 	var frames := await _studio.film(moments, caption)
 	controller.stop()
 	return frames
@@ -107,6 +109,8 @@ func _contact_sheet(has_glow: bool) -> Array[Image]:
 	for preset in DissolveEffect.get_preset_names():
 		for model in models:
 			model.show()
-			frames.append_array(await _strip(model, preset, preset if model == models[0] else "", preset == "summon_arrival"))
+			frames.append_array(
+				await _strip(model, preset, preset if model == models[0] else "", preset == "summon_arrival")
+			)
 			model.hide()
 	return frames

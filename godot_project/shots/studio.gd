@@ -23,7 +23,7 @@ func _init(frame_size: Vector2i) -> void:
 		add_child(child)
 
 
-## Stands the named model of the `--models` folder on the stage, running if it can. An empty name is the figure.
+## Stands a model of the `--models` folder on the stage, running if it can. No name is the figure.
 func cast(title: String, longest_side: float = Models.HEIGHT) -> Node3D:
 	var scene := Models.load_scene(Models.available()[title] if title else "")
 	# The knight comes holding every weapon of its pack at once.

@@ -11,6 +11,7 @@ const FOLDER: &str = "src/classes";
 /// Appends a `(class, member, text)` row for each documented class, and each documented item with an attribute.
 fn gather(source: &str, table: &mut String) {
     let (mut class, mut text, mut has_attribute, mut open_brackets) = ("", String::new(), false, 0);
+    let mut renamed = None;
     for line in source.lines().map(str::trim) {
         if let Some(doc) = line.strip_prefix("///") {
             text += doc.strip_prefix(' ').unwrap_or(doc);
@@ -18,11 +19,14 @@ fn gather(source: &str, table: &mut String) {
         } else if line.starts_with("#[") || open_brackets > 0 {
             open_brackets = open_brackets + line.matches('[').count() - line.matches(']').count();
             has_attribute = true;
+            renamed =
+                renamed.or(line.split_once("rename = ").map(|(_, name)| name.trim_end_matches([')', ']'])));
         } else {
             let mut words = line.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
             let name = words
                 .find(|word| !["pub", "struct", "impl", "fn", "const"].contains(word))
                 .unwrap_or_default();
+            let name = renamed.take().unwrap_or(name);
             let is_class =
                 name.starts_with("Dissolve") && (line.starts_with("pub struct") || line.starts_with("impl"));
             class = if is_class { name } else { class };

@@ -26,13 +26,23 @@ func test_bad_targets():
 	var outside = Make.with(Make.box(), {name = "Outside"})
 	var box = add(Make.box())
 	var bad = [null, _freed(), outside, self, 42]
-	var causes = ["is null", "has been freed", '"Outside" is not in the scene tree', "is not a Node3D", "42 is not a Node3D"]
+	var causes = [
+		"is null",
+		"has been freed",
+		'"Outside" is not in the scene tree',
+		"is not a Node3D",
+		"42 is not a Node3D"
+	]
 	for index in bad.size():
 		for method in ["play", "play_backwards", "erode"]:
 			await _check_refused(causes[index], func(): return sim.call(method, bad[index], null))
 		await _check_refused(causes[index], func(): return sim.morph(bad[index], box, null))
 		await _check_refused(causes[index], func(): return sim.morph(box, bad[index], null))
-		for call in [func(x): sim.prewarm(x, null), func(x): DissolveSim.sample(x, 0.1, 10), func(x): DissolveController.dissolve_object(x)]:
+		for call in [
+			func(x): sim.prewarm(x, null),
+			func(x): DissolveSim.sample(x, 0.1, 10),
+			func(x): DissolveController.dissolve_object(x)
+		]:
 			expect_message(causes[index])
 			call.call(bad[index])
 		check(not sim.is_dissolved(bad[index]), "a bad target is not dissolved")
@@ -101,7 +111,9 @@ func _try_properties(make, use):
 		for value in _bad_values(property.type):
 			var object = make.call()
 			var before = object.get(property.name)
-			var is_refused = not _is_finite(value) and not (property.name == "hibernate_seconds" and value == INF)
+			var is_refused = (
+				not _is_finite(value) and not (property.name == "hibernate_seconds" and value == INF)
+			)
 			if is_refused:
 				expect_message(property.name + " of ")
 			object.set(property.name, value)
@@ -116,17 +128,32 @@ func _try_properties(make, use):
 func test_every_setting_of_an_effect():
 	sim.max_points = 300
 	var ends = [add(Make.rigged(Make.strip(), Make.paint())), add(Make.box())]
-	var everything = {chunks_enabled = true, filaments_enabled = true, floor_mode = 1, vortex_speed = 1.0, attraction_strength = 1.0}
+	var everything = {
+		chunks_enabled = true,
+		filaments_enabled = true,
+		floor_mode = 1,
+		vortex_speed = 1.0,
+		attraction_strength = 1.0
+	}
 	var use = func(effect, what):
-		for start in [sim.play, sim.play_backwards, func(source, settings): return sim.morph(source, ends[1], settings)]:
+		for start in [
+			sim.play, sim.play_backwards, func(source, settings): return sim.morph(source, ends[1], settings)
+		]:
 			var controller = start.call(ends[0], effect)
 			controller.progress = 0.5
 			await frames(2)
-			check(Array(controller.get_dot_positions()).all(func(dot): return dot.is_finite()), "dots are finite with " + what)
+			check(
+				Array(controller.get_dot_positions()).all(func(dot): return dot.is_finite()),
+				"dots are finite with " + what
+			)
 			controller.stop()
 	await _try_properties(Make.effect.bind(everything), use)
 	var clamped = Make.effect({noise_scale = 99.0, edge_width = -1.0, edge_emission = 99.0, pattern = 9})
-	check_equal([clamped.noise_scale, clamped.edge_width, clamped.edge_emission, clamped.pattern], [12.0, 0.001, 16.0, 3], "clamped values")
+	check_equal(
+		[clamped.noise_scale, clamped.edge_width, clamped.edge_emission, clamped.pattern],
+		[12.0, 0.001, 16.0, 3],
+		"clamped values"
+	)
 
 
 func test_every_property_of_the_nodes():
@@ -166,13 +193,23 @@ func test_every_number_of_every_call():
 		func(x): DissolveController.dissolve_object(add(Make.box()), x).kill(),
 		func(x): DissolveController.materialize_object(add(Make.box()), 1.0, Color(x, 0, 0)).kill(),
 		func(x): DissolveController.materialize_object(add(Make.box()), 1.0, Color.RED, x).kill(),
-		func(x): check(DissolveSim.noise_velocity(Vector3(x, 0, 0), x, x, x, Vector3.UP).is_finite(), "a finite velocity"),
+		func(x):
+			check(
+				DissolveSim.noise_velocity(Vector3(x, 0, 0), x, x, x, Vector3.UP).is_finite(),
+				"a finite velocity"
+			),
 		func(x): check_between(DissolveSim.morph_alpha(x, x, x), 0.0, 1.0, "alpha"),
 		func(x): DissolveSim.snap([Vector3(x, 0, 0)], [], x),
 		func(x): DissolveSim.pair_points([Vector3(x, 0, 0)], [Vector3.ONE]),
-		func(x): check(DissolveSim.surface_points(Transform3D(), Vector3(x, 1, x), 1, 0.1, 99).size() < 100, "a shell"),
-		func(x): check(DissolveSim.surface_points(Transform3D(), Vector3.ONE, 2, x, 99).size() < 100, "a shell"),
-		func(x): check(DissolveSim.grid_points(Transform3D(), Vector3(x, x, x), x, 99).size() < 100, "a grid"),
+		func(x):
+			check(
+				DissolveSim.surface_points(Transform3D(), Vector3(x, 1, x), 1, 0.1, 99).size() < 100,
+				"a shell"
+			),
+		func(x):
+			check(DissolveSim.surface_points(Transform3D(), Vector3.ONE, 2, x, 99).size() < 100, "a shell"),
+		func(x):
+			check(DissolveSim.grid_points(Transform3D(), Vector3(x, x, x), x, 99).size() < 100, "a grid"),
 		func(x): check(DissolveSim.sample(box, x, 99).positions.size() < 100, "a sample"),
 	]
 	for call in calls:
@@ -183,8 +220,18 @@ func test_every_number_of_every_call():
 			await frames()
 			check_between(controller.progress, 0.0, 1.0, "the progress")
 	for count in INTEGERS:
-		check_between(DissolveSim.grid_points(Transform3D(), Vector3.ONE, 0.25, count).size(), 0, 64, "the points of a grid")
-		check_between(DissolveSim.surface_points(Transform3D(), Vector3.ONE, count, 0.25, count).size(), 0, 56, "of a shell")
+		check_between(
+			DissolveSim.grid_points(Transform3D(), Vector3.ONE, 0.25, count).size(),
+			0,
+			64,
+			"the points of a grid"
+		)
+		check_between(
+			DissolveSim.surface_points(Transform3D(), Vector3.ONE, count, 0.25, count).size(),
+			0,
+			56,
+			"of a shell"
+		)
 		check_between(DissolveSim.sample(box, 0.25, count).positions.size(), 0, 56, "of a sample")
 
 
@@ -203,7 +250,9 @@ func test_limits_are_refused_with_little_memory():
 	await _check_refused("more than 20000 parts", sim.play.bind(crowd, null))
 	check_equal(sim.get_statistics().surveys <= before.surveys, true, "whether nothing was read")
 	check_equal(Make.effect({max_points = 1 << 40}).max_points, 4000000, "the most points")
-	var vast = DissolveSim.surface_points(Transform3D(), Vector3.ONE * 1e9, DissolveSim.SHAPE_SPHERE, 0.0001, 1000)
+	var vast = DissolveSim.surface_points(
+		Transform3D(), Vector3.ONE * 1e9, DissolveSim.SHAPE_SPHERE, 0.0001, 1000
+	)
 	check_between(vast.size(), 100, 1000, "the shell of a vast sphere")
 
 

@@ -25,7 +25,9 @@ func test_200_overlapping_effects_stay_within_it_and_all_dissolve():
 	var results = []
 	var most = 0
 	for index in 200:
-		var box = add(Make.instance(mesh), Vector3(index % 15, floori(index / 15.0), 0) * 0.13 - Vector3.ONE * 0.9)
+		var box = add(
+			Make.instance(mesh), Vector3(index % 15, floori(index / 15.0), 0) * 0.13 - Vector3.ONE * 0.9
+		)
 		var effect = Make.effect({max_points = 5000, duration = 0.5, surface_enabled = index % 2 == 0})
 		results.append(record(sim.play(box, effect)))
 		most = maxi(most, sim.get_live_dots())
@@ -37,7 +39,9 @@ func test_200_overlapping_effects_stay_within_it_and_all_dissolve():
 	await frames()
 	check_between(most, 15000, 20000, "the most dots in use")
 	check_equal(results.count([true]), 200, "the effects that completed")
-	check_equal([sim.get_live_dots(), sim.get_statistics().dissolved], [0, 200], "the dots and dissolved targets")
+	check_equal(
+		[sim.get_live_dots(), sim.get_statistics().dissolved], [0, 200], "the dots and dissolved targets"
+	)
 	if draws:
 		check_equal((await grab()).covered(), 0, "the pixels left")
 
@@ -54,7 +58,9 @@ func test_with_no_dots_to_be_had_the_surface_still_dissolves():
 
 
 func test_large_samples_join_later_without_holding_up_the_cut():
-	var controller = sim.erode(add(Make.quad()), Make.still({max_points = 45000, dot_scale = 0.01, edge_width = 0.001}))
+	var controller = sim.erode(
+		add(Make.quad()), Make.still({max_points = 45000, dot_scale = 0.01, edge_width = 0.001})
+	)
 	controller.progress = 0.5
 	check_equal(sim.get_live_dots(), 45000, "the dots held for it")
 	if draws:
@@ -62,7 +68,12 @@ func test_large_samples_join_later_without_holding_up_the_cut():
 	var deadline = Time.get_ticks_msec() + 60000
 	while controller.get_dot_positions().is_empty() and Time.get_ticks_msec() < deadline:
 		await frames()
-	check_near(controller.get_dot_positions().size() / float(sim.get_live_dots()), 0.5, 0.05, "the share that is loose")
+	check_near(
+		controller.get_dot_positions().size() / float(sim.get_live_dots()),
+		0.5,
+		0.05,
+		"the share that is loose"
+	)
 
 
 func test_resources_are_read_once_and_dropped_when_freed():
@@ -105,7 +116,9 @@ func test_a_changed_resource_is_read_again():
 
 func test_a_texture_that_is_not_built_yet_is_tried_again():
 	var ramp = Make.with(Gradient.new(), {colors = [Color.GREEN, Color.GREEN]})
-	var noise = Make.with(NoiseTexture2D.new(), {noise = FastNoiseLite.new(), color_ramp = ramp, width = 16, height = 16})
+	var noise = Make.with(
+		NoiseTexture2D.new(), {noise = FastNoiseLite.new(), color_ramp = ramp, width = 16, height = 16}
+	)
 	var box = add(Make.box(Make.paint({albedo_texture = noise})))
 	check_equal(DissolveSim.sample(box, 0.5, 100).colors[0], Color.WHITE, "the colour at first")
 	while noise.get_image() == null:
@@ -119,3 +132,21 @@ func test_an_unreadable_mesh_is_its_bounds_and_is_reported_once():
 	for repeat in 2:
 		check_equal(DissolveSim.sample(target, 1.0, 1000).positions.size(), 56, "the cells of its shell")
 		sim.stop_all()
+
+
+func test_an_effect_started_before_its_textures_are_built_gets_them():
+	var ramp = Make.with(Gradient.new(), {colors = [Color.GREEN, Color.GREEN]})
+	var noise = Make.with(NoiseTexture2D.new(), {noise = FastNoiseLite.new(), color_ramp = ramp, width = 16})
+	var controller = sim.erode(add(Make.box(Make.paint({albedo_texture = noise}))), Make.voxels())
+	await frames(2)
+	check_equal(controller.get_dot_colors()[0], Color.GREEN, "the dots' colour")
+
+
+func test_a_hibernated_effect_wakes_in_the_targets_present_colour():
+	var box = add(Make.box())
+	var controller = sim.erode(box, Make.voxels({hibernate_seconds = 0.0}))
+	await frames(3)
+	box.mesh.material.albedo_color = Color.RED
+	controller.progress = 0.1
+	await frames()
+	check_equal(controller.get_dot_colors()[0], Color.RED, "the dots' colour")

@@ -13,7 +13,9 @@ var results
 func _start(method, effect):
 	source = add(Make.box(Make.flat(Color.RED), Vector3.ONE * 0.6), ENDS[0])
 	destination = add(Make.box(Make.flat(Color.GREEN), Vector3.ONE * 0.6), ENDS[1])
-	controller = sim.morph(source, destination, effect) if method == "morph" else sim.call(method, source, effect)
+	controller = (
+		sim.morph(source, destination, effect) if method == "morph" else sim.call(method, source, effect)
+	)
 	results = record(controller)
 	if method == "erode":
 		controller.progress = 0.5
@@ -33,7 +35,11 @@ func _check_row(end, completed, shown, methods = METHODS):
 			await seconds(0.8)
 			check_equal(results, [completed], "the signals of " + what)
 			check(controller.is_finished() and not controller.is_hibernating(), what + " is finished")
-			check_equal(controller.get_dot_positions().size() + controller.get_materials().size(), 0, "what is left of " + what)
+			check_equal(
+				controller.get_dot_positions().size() + controller.get_materials().size(),
+				0,
+				"what is left of " + what
+			)
 			if is_instance_valid(sim):
 				check_equal([sim.get_live_dots(), sim.is_processing()], [0, false], "the sim after " + what)
 			await _check_screen(shown.get(method, shown.other), what)
@@ -52,12 +58,19 @@ func _check_screen(shown, what):
 	if draws:
 		var picture = await grab()
 		var boxes = [picture.count_like(Color.RED, 0.02), picture.count_like(Color.GREEN, 0.02)]
-		check_equal(boxes, shown.map(func(is_shown): return 38 * 38 if is_shown else 0), "the boxes after " + what)
+		check_equal(
+			boxes, shown.map(func(is_shown): return 38 * 38 if is_shown else 0), "the boxes after " + what
+		)
 		check_equal(picture.covered(), boxes[0] + boxes[1], "the pixels after " + what)
 
 
 func test_the_natural_end():
-	await _check_row(func(): pass, true, {play_backwards = [true, true], other = [false, true]}, ["play", "play_backwards", "morph"])
+	await _check_row(
+		func(): pass,
+		true,
+		{play_backwards = [true, true], other = [false, true]},
+		["play", "play_backwards", "morph"]
+	)
 
 
 func test_erode_has_no_natural_end():

@@ -13,7 +13,9 @@ func test_dissolve_object_burns_and_frees():
 	var tween = DissolveController.dissolve_object(quad)
 	await seconds(0.3)
 	if draws:
-		check_near((await grab()).share_gone(), 0.5 - 0.5 * cos(PI / 4.0), 0.05, "the share gone on a sine in-out")
+		check_near(
+			(await grab()).share_gone(), 0.5 - 0.5 * cos(PI / 4.0), 0.05, "the share gone on a sine in-out"
+		)
 	check_equal(DissolveSim.shared().get_live_dots(), 0, "the dots")
 	check_near(await _frames_until(tween), 54, 2, "the frames left")
 	await frames(2)
@@ -33,7 +35,9 @@ func test_it_can_keep_the_target_and_be_chained():
 		check_near((await grab()).share_gone(), 1.0 - sin(PI / 4.0), 0.05, "the share gone on a sine out")
 	await tween.finished
 	await frames()
-	check_equal([sim.is_dissolved(quad), DissolveSim.shared().get_statistics().effects], [false, 0], "the end")
+	check_equal(
+		[sim.is_dissolved(quad), DissolveSim.shared().get_statistics().effects], [false, 0], "the end"
+	)
 
 
 func test_killing_the_tween_restores_the_target():
@@ -42,7 +46,9 @@ func test_killing_the_tween_restores_the_target():
 	await frames(10)
 	tween.kill()
 	await frames(30)
-	check_equal([is_instance_valid(quad), DissolveSim.shared().get_statistics().effects], [true, 0], "the state")
+	check_equal(
+		[is_instance_valid(quad), DissolveSim.shared().get_statistics().effects], [true, 0], "the state"
+	)
 	if draws:
 		check_equal((await grab()).share_gone(), 0.0, "the share gone")
 
@@ -67,7 +73,9 @@ func test_nothing_to_draw_ends_at_once():
 	await frames(2)
 	check(not is_instance_valid(empty), "the target is freed")
 	expect_message("the target is null")
-	check_between(await _frames_until(DissolveController.materialize_object(null)), 0, 2, "the frames for null")
+	check_between(
+		await _frames_until(DissolveController.materialize_object(null)), 0, 2, "the frames for null"
+	)
 
 
 func test_the_shared_sim_is_made_in_ready_and_made_again():

@@ -2,7 +2,9 @@ extends "res://tests/support/case.gd"
 ## DissolvePlayer in a running game.
 
 var quad = Make.quad()
-var player = Make.with(DissolvePlayer.new(), {name = "Player", effect = Make.effect({edge_width = 0.001, dot_scale = 0.01})})
+var player = Make.with(
+	DissolvePlayer.new(), {name = "Player", effect = Make.effect({edge_width = 0.001, dot_scale = 0.01})}
+)
 
 
 func _enter(properties = {}):
@@ -76,12 +78,18 @@ func test_edits_show_at_once_without_ending_it():
 	_enter({progress = 0.5})
 	var results = record(player)
 	await frames(2)
-	Make.with(player.effect, {pattern = DissolveEffect.PATTERN_AXIS, pattern_axis = Vector3.RIGHT, dots_enabled = false})
+	Make.with(
+		player.effect,
+		{pattern = DissolveEffect.PATTERN_AXIS, pattern_axis = Vector3.RIGHT, dots_enabled = false}
+	)
 	await frames()
 	check_equal(DissolveSim.shared().get_live_dots(), 0, "the dots")
 	if draws:
 		var picture = await grab()
-		check(not picture.is_covered(Vector2i(10, 64)) and picture.is_covered(Vector2i(118, 64)), "the new pattern shows")
+		check(
+			not picture.is_covered(Vector2i(10, 64)) and picture.is_covered(Vector2i(118, 64)),
+			"the new pattern shows"
+		)
 	var controller = player.play()
 	player.effect.edge_color = Color.RED
 	await until_finished(controller)

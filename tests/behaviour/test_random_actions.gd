@@ -8,7 +8,9 @@ var targets = []
 var sims = []
 var controllers = []
 var signals = []
-var meshes = [BoxMesh.new(), Make.with(SphereMesh.new(), {rings = 3, radial_segments = 6}), Make.strip(), null]
+var meshes = [
+	BoxMesh.new(), Make.with(SphereMesh.new(), {rings = 3, radial_segments = 6}), Make.strip(), null
+]
 var materials = [Make.paint(), Make.flat(), Make.paint({transparency = 1, next_pass = Make.flat()}), null]
 
 
@@ -24,18 +26,28 @@ func _build(index):
 		func(): return OmniLight3D.new(),
 		func(): return Make.with(DissolvePlayer.new(), {effect = _effect()}),
 	]
-	var target = Make.group([Make.with(Make.instance(meshes[0]), {name = "Part"}), extras[index].call(), Make.instance(meshes[1])])
+	var target = Make.group(
+		[Make.with(Make.instance(meshes[0]), {name = "Part"}), extras[index].call(), Make.instance(meshes[1])]
+	)
 	_reset(target, index)
 	return target
 
 
 func _reset(target, index):
-	Make.with(target, {visible = true, transform = Transform3D(Basis.from_scale(Vector3.ONE * 0.3), Vector3(index * 0.4 - 0.8, 0, 0))})
+	Make.with(
+		target,
+		{
+			visible = true,
+			transform = Transform3D(Basis.from_scale(Vector3.ONE * 0.3), Vector3(index * 0.4 - 0.8, 0, 0))
+		}
+	)
 	Make.with(target.get_node("Part"), {mesh = meshes[0], material_override = null, layers = 1})
 
 
 func _effect():
-	var settings = {max_points = _pick([0, 30, 200]), seed = random.randi() % 3, hibernate_seconds = _pick([0.0, 0.1])}
+	var settings = {
+		max_points = _pick([0, 30, 200]), seed = random.randi() % 3, hibernate_seconds = _pick([0.0, 0.1])
+	}
 	for switch in ["surface_enabled", "dots_enabled", "use_object_space"]:
 		settings[switch] = random.randf() < 0.75
 	for switch in ["chunks_enabled", "filaments_enabled", "reveal"]:
@@ -69,9 +81,13 @@ func _act():
 		func(): _move(target),
 		func(): target.visible = not target.visible,
 		func(): target.scale = Vector3(_pick([0.3, -0.3, 1e-6]), 0.3, 0.3),
-		func(): target.get_node("Part").transform = Transform3D(Basis.from_scale(Vector3.ONE * _pick([0, 1, 1])), Vector3.ZERO),
+		func():
+			target.get_node("Part").transform = Transform3D(
+				Basis.from_scale(Vector3.ONE * _pick([0, 1, 1])), Vector3.ZERO
+			),
 		func(): target.get_node("Part").mesh = _pick(meshes),
-		func(): Make.with(target.get_node("Part"), {material_override = _pick(materials), layers = _pick([1, 3])}),
+		func():
+			Make.with(target.get_node("Part"), {material_override = _pick(materials), layers = _pick([1, 3])}),
 		func(): get_tree().paused = random.randf() < 0.3,
 		func(): Engine.time_scale = _pick([0.0, 1.0, 1.0, 1.0, 1000.0]),
 		func(): _toggle_volume(),
@@ -79,7 +95,14 @@ func _act():
 	]
 	var starts = [
 		func(): _track(one_sim.call(_pick(["play", "play_backwards", "erode"]), target, _effect())),
-		func(): _track(one_sim.morph(target, other, _effect()) if other.is_inside_tree() else one_sim.play(target, _effect())),
+		func():
+			_track(
+				(
+					one_sim.morph(target, other, _effect())
+					if other.is_inside_tree()
+					else one_sim.play(target, _effect())
+				)
+			),
 		func(): DissolveController.dissolve_object(target, 0.1, Color.RED, 1.0, false),
 		func(): DissolveController.materialize_object(target, 0.1),
 		func(): one_sim.prewarm(target, _effect()),
@@ -91,7 +114,18 @@ func _act():
 func _drive_player():
 	var player = targets[4].get_child(1)
 	if player.is_inside_tree():
-		_pick([player.play, player.play_backwards, player.stop, player.set_progress.bind(0.5), player.set_effect.bind(_effect())]).call()
+		(
+			_pick(
+				[
+					player.play,
+					player.play_backwards,
+					player.stop,
+					player.set_progress.bind(0.5),
+					player.set_effect.bind(_effect())
+				]
+			)
+			. call()
+		)
 
 
 func _replace_target(index):
@@ -163,10 +197,17 @@ func _run(run_seed, count):
 		if not survivors[index].is_inside_tree():
 			add(survivors[index])
 	await seconds(0.6)
-	check(signals.all(func(results): return results.size() == 1), "each effect of seed %d finished once" % run_seed)
+	check(
+		signals.all(func(results): return results.size() == 1),
+		"each effect of seed %d finished once" % run_seed
+	)
 	for each in sims + [DissolveSim.shared()]:
 		var counts = each.get_statistics()
-		check_equal([each.get_live_dots(), counts.effects, counts.dissolved], [0, 0, 0], "what a sim holds after seed %d" % run_seed)
+		check_equal(
+			[each.get_live_dots(), counts.effects, counts.dissolved],
+			[0, 0, 0],
+			"what a sim holds after seed %d" % run_seed
+		)
 	if draws:
 		check_equal((await grab()).differences(untouched), 0, "the pixels changed by seed %d" % run_seed)
 	(survivors + sims).map(func(node): node.free())

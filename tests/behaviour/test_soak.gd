@@ -21,7 +21,9 @@ func _churn(count):
 		for index in 20:
 			var material = Make.paint({albedo_texture = Make.texture(2, Make.quarter_at)})
 			targets.append(add(Make.rigged(Make.strip(), material) if index % 4 == 0 else Make.box(material)))
-			var effect = Make.effect({duration = 0.05, dot_lifetime = 0.03, max_points = 100, chunks_enabled = index % 5 == 0})
+			var effect = Make.effect(
+				{duration = 0.05, dot_lifetime = 0.03, max_points = 100, chunks_enabled = index % 5 == 0}
+			)
 			effect.surface_enabled = index % 3 > 0
 			if index % 7 == 6:
 				sim.morph(targets[-1], targets[-2], effect)
@@ -46,4 +48,9 @@ func test_everything_levels_off():
 	check_near(Performance.get_monitor(Performance.OBJECT_COUNT), objects, 2, "the number of objects")
 	check_equal(_levels(), levels, "the levels after as many effects again")
 	check_between(_resident_megabytes() - resident, -INF, 20.0, "the growth of resident memory in MB")
-	figure("over effects %d to %d, resident memory went from %.1f to %.1f MB" % [half, 2 * half, resident, _resident_megabytes()])
+	figure(
+		(
+			"over effects %d to %d, resident memory went from %.1f to %.1f MB"
+			% [half, 2 * half, resident, _resident_megabytes()]
+		)
+	)

@@ -17,7 +17,9 @@ const BURN_PRESETS := {
 
 func _stored_properties(kind):
 	var properties = ClassDB.class_get_property_list(kind, true)
-	return properties.filter(func(property): return property.usage & PROPERTY_USAGE_STORAGE and property.type != TYPE_CALLABLE)
+	return properties.filter(
+		func(property): return property.usage & PROPERTY_USAGE_STORAGE and property.type != TYPE_CALLABLE
+	)
 
 
 ## One line for each public name, with its default or its arguments.
@@ -25,13 +27,38 @@ func _interface():
 	var lines = []
 	for kind in CLASSES:
 		var accessors = []
-		for property in ClassDB.class_get_property_list(kind, true).filter(func(entry): return entry.type != TYPE_NIL):
-			var default = ClassDB.class_get_property_default_value(kind, property.name) if kind != "DissolveController" else null
-			lines.append("%s.%s = %s" % [kind, property.name, "null" if default is Callable else str(default).replace("<Object#null>", "<null>")])
+		for property in ClassDB.class_get_property_list(kind, true).filter(
+			func(entry): return entry.type != TYPE_NIL
+		):
+			var default = (
+				ClassDB.class_get_property_default_value(kind, property.name)
+				if kind != "DissolveController"
+				else null
+			)
+			lines.append(
+				(
+					"%s.%s = %s"
+					% [
+						kind,
+						property.name,
+						"null" if default is Callable else str(default).replace("<Object#null>", "<null>")
+					]
+				)
+			)
 			accessors.append_array(["get_" + property.name, "set_" + property.name])
 		for member in ClassDB.class_get_method_list(kind, true) + ClassDB.class_get_signal_list(kind, true):
 			if not member.name in accessors and not member.name.begins_with("_"):
-				lines.append("%s.%s(%s) %s" % [kind, member.name, ", ".join(member.args.map(func(argument): return argument.name)), member.default_args])
+				lines.append(
+					(
+						"%s.%s(%s) %s"
+						% [
+							kind,
+							member.name,
+							", ".join(member.args.map(func(argument): return argument.name)),
+							member.default_args
+						]
+					)
+				)
 		for constant in ClassDB.class_get_integer_constant_list(kind, true):
 			lines.append("%s.%s = %d" % [kind, constant, ClassDB.class_get_integer_constant(kind, constant)])
 	return lines
@@ -48,15 +75,25 @@ func test_the_public_names_and_defaults_are_pinned():
 ## Checks that `object` has each value that its section of a file gives, and that the section gives them all.
 func _check_whole(object, section):
 	for property in _stored_properties(object.get_class()):
-		var line = Array(section.split("\n")).filter(func(text): return text.begins_with(property.name + " = "))
+		var line = Array(section.split("\n")).filter(
+			func(text): return text.begins_with(property.name + " = ")
+		)
 		if not check(line.size() == 1, "the fixture sets " + property.name):
 			continue
 		var text = line[0].get_slice(" = ", 1)
 		if property.type == TYPE_OBJECT:
 			check(object.get(property.name) != null, property.name + " is loaded")
 		else:
-			check_equal(object.get(property.name), type_convert(str_to_var(text), property.type), property.name)
-		check(object.get(property.name) != ClassDB.class_get_property_default_value(object.get_class(), property.name), property.name + " is no default")
+			check_equal(
+				object.get(property.name), type_convert(str_to_var(text), property.type), property.name
+			)
+		check(
+			(
+				object.get(property.name)
+				!= ClassDB.class_get_property_default_value(object.get_class(), property.name)
+			),
+			property.name + " is no default"
+		)
 
 
 func test_an_effect_with_every_property_set_opens_whole():
@@ -78,20 +115,27 @@ func test_a_scene_with_every_property_set_loads_on_a_thread():
 		await frames()
 	var level = thread.wait_to_finish()
 	for node in ["Sim", "Player", "Volume"]:
-		var section = FileAccess.get_file_as_string(path).get_slice('[node name="%s"' % node, 1).get_slice("[node", 0)
+		var section = FileAccess.get_file_as_string(path).get_slice('[node name="%s"' % node, 1).get_slice(
+			"[node", 0
+		)
 		_check_whole(level.get_node(node), section)
 	add(level)
 	check_equal(await level.get_node("Player").finished, true, "how its autoplay ends")
 
 
 func test_playing_changes_neither_the_scene_nor_the_effect():
-	var root = add(Make.group([Make.ball(), Make.with(Sprite3D.new(), {texture = Make.disc()}), OmniLight3D.new()]))
+	var root = add(
+		Make.group([Make.ball(), Make.with(Sprite3D.new(), {texture = Make.disc()}), OmniLight3D.new()])
+	)
 	root.get_children().map(func(child): child.owner = root)
 	var effect = Make.effect({chunks_enabled = true})
 	var snapshot = func():
 		var scene = PackedScene.new()
 		scene.pack(root)
-		return [scene.get("_bundled"), _stored_properties("DissolveEffect").map(func(property): return effect.get(property.name))]
+		return [
+			scene.get("_bundled"),
+			_stored_properties("DissolveEffect").map(func(property): return effect.get(property.name))
+		]
 	var before = snapshot.call()
 	var controller = sim.play(root, effect).from_point(Vector3.ONE)
 	await frames(6)
@@ -103,20 +147,40 @@ func test_playing_changes_neither_the_scene_nor_the_effect():
 func test_presets_are_fresh_copies_with_the_promised_values():
 	for title in BURN_PRESETS:
 		var preset = DissolveEffect.preset(title)
-		var values = [preset.duration, preset.edge_width, preset.edge_color, preset.edge_emission, preset.noise_scale]
+		var values = [
+			preset.duration, preset.edge_width, preset.edge_color, preset.edge_emission, preset.noise_scale
+		]
 		check_equal(values, BURN_PRESETS[title], title)
 	var voxels = DissolveEffect.preset(" Voxel-DRIFT")
-	check_equal([voxels.duration, voxels.surface_enabled, voxels.dot_size, voxels.resource_path], [1.5, false, 0.07, ""], "voxel_drift")
+	check_equal(
+		[voxels.duration, voxels.surface_enabled, voxels.dot_size, voxels.resource_path],
+		[1.5, false, 0.07, ""],
+		"voxel_drift"
+	)
 	var derez = DissolveEffect.preset("filament derez")
 	check_equal([derez.filaments_enabled, derez.dots_enabled], [true, false], "filament_derez")
 	DissolveEffect.preset("soul_drain").edge_gradient.set_color(0, Color.RED)
-	check(DissolveEffect.preset("soul_drain").edge_gradient.get_color(0) != Color.RED, "a copy shares nothing")
+	check(
+		DissolveEffect.preset("soul_drain").edge_gradient.get_color(0) != Color.RED, "a copy shares nothing"
+	)
 
 
 func test_the_inspector_hides_what_does_not_apply():
 	var is_shown = func(effect, setting):
-		return effect.get_property_list().any(func(entry): return entry.name == setting and entry.usage & PROPERTY_USAGE_EDITOR)
-	var switches = {fleck_count = {filaments_enabled = true}, pattern_point = {pattern = 2}, floor_bounce = {floor_mode = 1}}
+		return effect.get_property_list().any(
+			func(entry): return entry.name == setting and entry.usage & PROPERTY_USAGE_EDITOR
+		)
+	var switches = {
+		fleck_count = {filaments_enabled = true},
+		pattern_point = {pattern = 2},
+		floor_bounce = {floor_mode = 1}
+	}
 	for setting in switches:
-		check(not is_shown.call(Make.effect(), setting) and is_shown.call(Make.effect(switches[setting]), setting), setting)
+		check(
+			(
+				not is_shown.call(Make.effect(), setting)
+				and is_shown.call(Make.effect(switches[setting]), setting)
+			),
+			setting
+		)
 	check(not is_shown.call(Make.cut(), "dot_size"), "dot_size is hidden without dots")

@@ -72,16 +72,25 @@ func test_a_ward_opens_reseals_and_hibernates():
 		for distance in [3.0, 2.0, 1.0, 0.5]:
 			ward.progress = 1.0 - distance / 3.0
 			await frames(5)
-		check(not ward.is_hibernating() and Make.furthest_stray(ward.get_dot_positions(), homes) > 0.005, "it is open")
+		check(
+			not ward.is_hibernating() and Make.furthest_stray(ward.get_dot_positions(), homes) > 0.005,
+			"it is open"
+		)
 		ward.progress = 0.0
 		await seconds(0.3)
-		check_between(Make.furthest_stray(homes, ward.get_dot_positions()), 0.0, 0.0001, "the furthest dot from home")
+		check_between(
+			Make.furthest_stray(homes, ward.get_dot_positions()), 0.0, 0.0001, "the furthest dot from home"
+		)
 		check(sim.is_processing() and not ward.is_hibernating(), "it waits before hibernating")
 		await seconds(0.5)
-		check_equal([ward.is_hibernating(), sim.get_live_dots(), sim.is_processing()], [true, 0, false], "the rest")
+		check_equal(
+			[ward.is_hibernating(), sim.get_live_dots(), sim.is_processing()], [true, 0, false], "the rest"
+		)
 		check_equal([sim.get_child_count(true), sim.get_statistics().idle_dots], [0, 0], "the pool")
 		if draws:
-			check_equal((await grab()).count_like(Color.WHITE, 0.0), SIDE * SIDE, "the pixels of the real wall")
+			check_equal(
+				(await grab()).count_like(Color.WHITE, 0.0), SIDE * SIDE, "the pixels of the real wall"
+			)
 
 
 func test_a_moving_target_or_infinite_patience_does_not_hibernate():
@@ -93,7 +102,11 @@ func test_a_moving_target_or_infinite_patience_does_not_hibernate():
 		await frames()
 	check(not moving.is_hibernating(), "the moving one is awake")
 	await seconds(0.3)
-	check_equal([moving.is_hibernating(), patient.is_hibernating(), sim.is_processing()], [true, false, false], "the rest")
+	check_equal(
+		[moving.is_hibernating(), patient.is_hibernating(), sim.is_processing()],
+		[true, false, false],
+		"the rest"
+	)
 
 
 func test_a_hibernated_effect_finishes_when_its_target_is_freed():
@@ -116,5 +129,8 @@ func test_the_pool_keeps_and_reuses_nodes():
 		await until_finished(sim.play(box, Make.effect()))
 		sim.restore(box)
 		nodes.append(sim.get_children(true))
-	check(nodes[0].size() == 1 and nodes[0] == nodes[1] and nodes[0][0] is MultiMeshInstance3D, "one node serves both")
+	check(
+		nodes[0].size() == 1 and nodes[0] == nodes[1] and nodes[0][0] is MultiMeshInstance3D,
+		"one node serves both"
+	)
 	check_between(sim.get_statistics().idle_dots, 480, sim.pool_keep, "the idle capacity")

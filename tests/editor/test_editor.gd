@@ -15,7 +15,9 @@ func _settle(time = 0.5):
 
 ## Saves and opens a scene with a green ball named Enemy.
 func _open(path):
-	var root = Make.group([Make.with(Make.ball(Make.paint({albedo_color = Color.GREEN}), 1.5), {name = "Enemy"})])
+	var root = Make.group(
+		[Make.with(Make.ball(Make.paint({albedo_color = Color.GREEN}), 1.5), {name = "Enemy"})]
+	)
 	root.name = "Level"
 	root.get_child(0).owner = root
 	var scene = PackedScene.new()
@@ -51,14 +53,20 @@ func _edit(object, property, value):
 
 func _undo():
 	var manager = EditorInterface.get_editor_undo_redo()
-	manager.get_history_undo_redo(manager.get_object_history_id(EditorInterface.get_edited_scene_root())).undo()
+	(
+		manager
+		. get_history_undo_redo(manager.get_object_history_id(EditorInterface.get_edited_scene_root()))
+		. undo()
+	)
 	await _settle()
 
 
 func _green():
 	var image = EditorInterface.get_editor_viewport_3d().get_texture().get_image()
 	image.resize(160, 120, Image.INTERPOLATE_NEAREST)
-	return Picture.new(image).count(func(color): return color.g > 0.3 and color.r < 0.5 * color.g and color.b < 0.5 * color.g)
+	return Picture.new(image).count(
+		func(color): return color.g > 0.3 and color.r < 0.5 * color.g and color.b < 0.5 * color.g
+	)
 
 
 func _screenshot(title):
@@ -83,8 +91,12 @@ func test_a_player_scrubs_saves_and_reopens():
 	check_equal(player.effect.duration, 0.9, "the duration after undoing a pick")
 	await _edit(player, "preset", "enemy_burn_death")
 	await _edit(player, "progress", 0.5)
-	var drawn = DissolveSim.shared().get_children(true).filter(func(node): return node is MultiMeshInstance3D and node.visible)
-	check(not drawn.is_empty() and not DissolveSim.shared().is_processing(), "the preview holds its dots still")
+	var drawn = DissolveSim.shared().get_children(true).filter(
+		func(node): return node is MultiMeshInstance3D and node.visible
+	)
+	check(
+		not drawn.is_empty() and not DissolveSim.shared().is_processing(), "the preview holds its dots still"
+	)
 	await _screenshot("player")
 	await _settle(1.5)
 	check_between(_green(), 0.1 * whole, 0.7 * whole, "the pixels left at 0.5")
@@ -105,7 +117,9 @@ func test_a_player_scrubs_saves_and_reopens():
 	player = EditorInterface.get_edited_scene_root().get_node("Enemy/DissolvePlayer")
 	EditorInterface.edit_resource(player.effect)
 	await _settle()
-	for section in EditorInterface.get_inspector().find_children("*", "EditorInspectorSection", true, false).slice(0, 4):
+	for section in (
+		EditorInterface.get_inspector().find_children("*", "EditorInspectorSection", true, false).slice(0, 4)
+	):
 		section.call("unfold")
 	await _edit(player.effect, "edge_color", Color.GREEN)
 	await _edit(player.effect, "edge_width", 0.3)
@@ -118,7 +132,10 @@ func test_a_player_scrubs_saves_and_reopens():
 func test_previews_survive_switching_closing_and_reloading():
 	var enemy = (await _open("res://previewed.tscn")).get_node("Enemy")
 	var whole = _green()
-	var player = await _add(Make.with(DissolvePlayer.new(), {effect = Make.effect({duration = 1.0}), free_when_done = true}), enemy)
+	var player = await _add(
+		Make.with(DissolvePlayer.new(), {effect = Make.effect({duration = 1.0}), free_when_done = true}),
+		enemy
+	)
 	for button in ["preview_play", "preview_backwards"]:
 		player.get(button).call()
 		check_equal([_effects(), player.progress], [1, 0.0], "the effects and the stored progress")
@@ -139,7 +156,9 @@ func test_previews_survive_switching_closing_and_reloading():
 	player.progress = 0.5
 	await _add(DissolveVolume3D.new(), enemy)
 	await _settle()
-	check_equal(GDExtensionManager.reload_extension(EXTENSION), GDExtensionManager.LOAD_STATUS_OK, "the reload")
+	check_equal(
+		GDExtensionManager.reload_extension(EXTENSION), GDExtensionManager.LOAD_STATUS_OK, "the reload"
+	)
 	await _settle(2.0)
 	check_between(_green(), 0.1 * whole, 0.8 * whole, "the pixels left after a reload")
 	player.preview_ping_pong.call()
@@ -166,7 +185,11 @@ func test_a_volume_cuts_in_the_editor_and_has_a_gizmo():
 
 func _run_property_examples(kind, text):
 	var object = kind.trim_prefix("Dissolve").trim_suffix("3D").to_lower()
-	var lines = Array(text.split("\n")).map(func(line): return line.strip_edges()).filter(func(line): return line.match(object + ".* = *"))
+	var lines = (
+		Array(text.split("\n"))
+		. map(func(line): return line.strip_edges())
+		. filter(func(line): return line.match(object + ".* = *"))
+	)
 	check(not lines.is_empty(), kind + " has examples for its properties")
 	var script = GDScript.new()
 	script.source_code = "@tool\nextends Node\nfunc run(%s: %s):\n\t%s" % [object, kind, "\n\t".join(lines)]
@@ -193,12 +216,20 @@ func test_every_class_has_an_icon_and_every_member_has_help():
 		check(not "[member" in text and not "[method" in text, "the links of %s resolve" % kind)
 		check(not "Gd<" in text.replace(" ", "") and not "f64" in text, "%s has GDScript's types" % kind)
 		for member in ClassDB.class_get_property_list(kind, true) + ClassDB.class_get_method_list(kind, true):
-			var is_plumbing = member.name[0] == "_" or (member.name.substr(4) in text and member.name.substr(1, 3) == "et_")
-			check(is_plumbing or member.name in text or member.get("type") == TYPE_NIL, member.name + " is on the page")
+			var is_plumbing = (
+				member.name[0] == "_" or (member.name.substr(4) in text and member.name.substr(1, 3) == "et_")
+			)
+			check(
+				is_plumbing or member.name in text or member.get("type") == TYPE_NIL,
+				member.name + " is on the page"
+			)
 		_run_property_examples(kind, text)
 		var manifest = ConfigFile.new()
 		manifest.load(EXTENSION)
-		check(load(EXTENSION.get_base_dir().path_join(manifest.get_value("icons", kind))) is Texture2D, kind + " has an icon")
+		check(
+			load(EXTENSION.get_base_dir().path_join(manifest.get_value("icons", kind))) is Texture2D,
+			kind + " has an icon"
+		)
 
 
 func test_a_player_warns_when_there_is_nothing_to_dissolve():
@@ -209,6 +240,13 @@ func test_a_player_warns_when_there_is_nothing_to_dissolve():
 	for tree in EditorInterface.get_base_control().find_children("*", "Tree", true, false):
 		var item = tree.get_root() if tree.is_visible_in_tree() else null
 		while item:
-			warnings.append_array(range(item.get_button_count(0)).map(func(index): return item.get_button_tooltip_text(0, index)))
+			warnings.append_array(
+				range(item.get_button_count(0)).map(
+					func(index): return item.get_button_tooltip_text(0, index)
+				)
+			)
 			item = item.get_next_in_tree()
-	check(warnings.any(func(text): return "The target draws nothing" in text), "the scene dock shows the warning")
+	check(
+		warnings.any(func(text): return "The target draws nothing" in text),
+		"the scene dock shows the warning"
+	)

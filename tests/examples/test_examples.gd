@@ -1,5 +1,5 @@
 extends "res://tests/support/case.gd"
-## Runs each example that xtask has lifted out of the README, the manual and the F1 help, in the scene they assume.
+## Runs each example that xtask has lifted out of the README, the manual and the F1 help.
 
 const FOLDER := "res://tests/examples/extracted/"
 
@@ -7,13 +7,18 @@ const FOLDER := "res://tests/examples/extracted/"
 func _level(script):
 	var level = script.new()
 	for title in ["Enemy", "Hero", "Wall", "Statue"]:
-		level.add_child(Make.with(Make.box(), {name = title, position = Vector3.RIGHT * level.get_child_count()}))
+		level.add_child(
+			Make.with(Make.box(), {name = title, position = Vector3.RIGHT * level.get_child_count()})
+		)
 	level.get_node("Enemy").add_child(Make.with(DissolvePlayer.new(), {name = "DissolvePlayer"}))
 	return add(level)
 
 
 func _run(level, method, ended):
-	var arguments = method.args.map(func(argument): return level.get_node("Hero") if argument.type == TYPE_OBJECT else type_convert(1, argument.type))
+	var arguments = method.args.map(
+		func(argument):
+			return level.get_node("Hero") if argument.type == TYPE_OBJECT else type_convert(1, argument.type)
+	)
 	await level.callv(method.name, arguments)
 	ended.append(method.name)
 
@@ -43,7 +48,9 @@ func test_every_script_example_runs():
 
 
 func test_every_shader_example_is_cut():
-	for file in Array(DirAccess.get_files_at(FOLDER)).filter(func(each): return each.get_extension() == "gdshader"):
+	for file in Array(DirAccess.get_files_at(FOLDER)).filter(
+		func(each): return each.get_extension() == "gdshader"
+	):
 		var ball = add(Make.ball(Make.shaded(load(FOLDER + file))))
 		await check_cuts_cleanly(ball, file)
 		ball.free()

@@ -45,4 +45,6 @@ func test_dropping_a_model_in():
 	check("cannot be read" in gallery.get_node("%Caption").text, "another kind of file is turned down")
 	get_window().files_dropped.emit(["user://mön robot.GLB.glb"])
 	await seconds(1.0)
-	check(not gallery.exhibit.model.get_child(0) is Figure and gallery.exhibit.player.progress > 0.0, "it plays")
+	check(
+		not gallery.exhibit.model.get_child(0) is Figure and gallery.exhibit.player.progress > 0.0, "it plays"
+	)

@@ -62,7 +62,9 @@ func test_progress_is_the_share_of_area_gone():
 			part.material_override = layers
 		var whole = await _area(model)
 		for trial in [[0.5, 0.3], [3.0, 0.5], [8.0, 0.7]]:
-			var controller = sim.erode(model, Make.cut({noise_scale = trial[0], edge_width = 0.001, edge_color = Color.BLACK}))
+			var controller = sim.erode(
+				model, Make.cut({noise_scale = trial[0], edge_width = 0.001, edge_color = Color.BLACK})
+			)
 			controller.progress = trial[1]
 			var gone = 1.0 - await _area(model) / whole
 			check_near(gone, trial[1], 0.05, "the share of %s gone at noise scale %s" % [title, trial[0]])

@@ -5,7 +5,9 @@ const ALONE := {surface_enabled = false, dots_enabled = false, chunks_enabled = 
 
 
 func _bent_strip():
-	var strip = add(Make.rigged(Make.strip(), Make.with(Make.flat(), {albedo_texture = Make.quartered(), cull_mode = 2})))
+	var strip = add(
+		Make.rigged(Make.strip(), Make.with(Make.flat(), {albedo_texture = Make.quartered(), cull_mode = 2}))
+	)
 	Make.bend(strip, 0.5)
 	return strip
 
@@ -37,14 +39,19 @@ func test_a_one_piece_skin_breaks_up_by_bone():
 	check(picture.is_covered(pixel_of(Vector3(0, -0.5, 0))), "the lower bone is still there")
 	controller.progress = 0.0
 	await seconds(0.3)
-	check_between((await grab()).differences(whole), 0, 0.01 * whole.covered(), "the pixels that differ once healed")
+	check_between(
+		(await grab()).differences(whole), 0, 0.01 * whole.covered(), "the pixels that differ once healed"
+	)
 
 
 func test_chunks_fly_shrink_and_come_back():
 	var ball = add(Make.ball(Make.flat(Color.GREEN), 0.3), Vector3.DOWN * 0.6)
 	var whole = await grab()
-	var effect = Make.cut({chunks_enabled = true, scatter_speed = 0.0, drift = Vector3.UP * 2.0, dot_lifetime = 1.0})
-	var above = func(picture): return Picture.new(picture.image.get_region(Rect2i(0, 0, SIDE, 80))).count_like(Color.GREEN)
+	var effect = Make.cut(
+		{chunks_enabled = true, scatter_speed = 0.0, drift = Vector3.UP * 2.0, dot_lifetime = 1.0}
+	)
+	var above = func(picture):
+		return Picture.new(picture.image.get_region(Rect2i(0, 0, SIDE, 80))).count_like(Color.GREEN)
 	var controller = sim.play(ball, effect)
 	await seconds(0.4)
 	check_between(above.call(await grab()), 50, whole.covered() - 1, "the pixels of the flying chunk")

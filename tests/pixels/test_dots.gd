@@ -24,11 +24,19 @@ func _shares(target, settings):
 func test_still_dots_lie_in_the_holes_in_the_colour_of_the_texture():
 	light_flatly()
 	view.size = Vector2i(512, 512)
-	var material = Make.paint({albedo_texture = Make.quartered(), albedo_color = Color(0.9, 0.7, 0.8), texture_repeat = false})
+	var material = Make.paint(
+		{albedo_texture = Make.quartered(), albedo_color = Color(0.9, 0.7, 0.8), texture_repeat = false}
+	)
 	var worst = Vector2.ONE
 	var ramp = Make.texture(32, func(uv): return Color(uv.y, 0, 0))
 	var quad = add(Make.quad(material, 1.9))
-	for settings in [{}, {pattern = 1}, {pattern = 2}, {pattern = 3, pattern_texture = ramp}, {use_object_space = false, invert = true}]:
+	for settings in [
+		{},
+		{pattern = 1},
+		{pattern = 2},
+		{pattern = 3, pattern_texture = ramp},
+		{use_object_space = false, invert = true}
+	]:
 		worst = worst.min(await _shares(quad, settings))
 	quad.free()
 	var strip = add(Make.rigged(Make.strip(), material))
@@ -40,7 +48,12 @@ func test_still_dots_lie_in_the_holes_in_the_colour_of_the_texture():
 	leaning.set_blend_shape_value(0, 1.0)
 	worst = worst.min(await _shares(leaning, {}))
 	check(worst.x >= 0.95 and worst.y >= 0.95, "the shares in holes and in colour, %s, reach 95%%" % worst)
-	figure("at least %.1f%% of still dots lie in holes, and %.1f%% have the texture's colour" % [100 * worst.x, 100 * worst.y])
+	figure(
+		(
+			"at least %.1f%% of still dots lie in holes, and %.1f%% have the texture's colour"
+			% [100 * worst.x, 100 * worst.y]
+		)
+	)
 
 
 func test_voxels_stand_in_for_the_whole_target():
@@ -50,7 +63,9 @@ func test_voxels_stand_in_for_the_whole_target():
 	var whole = await grab()
 	var sized = {dot_size = 0.25}
 	var unshaded = "shader_type spatial; render_mode unshaded; void fragment() { ALBEDO = COLOR.rgb; }"
-	for look in [{}, {dot_material = Make.flat()}, {dot_material = Make.shaded(unshaded)}, {dot_mesh = QuadMesh.new()}]:
+	for look in [
+		{}, {dot_material = Make.flat()}, {dot_material = Make.shaded(unshaded)}, {dot_mesh = QuadMesh.new()}
+	]:
 		var controller = sim.erode(quad, Make.voxels(sized.merged(look)))
 		check_equal((await grab()).differences(whole, 16), 0, "the pixels that differ with %s" % [look])
 		check_equal(controller.get_dot_positions().size(), 64, "the number of voxels")
@@ -78,7 +93,12 @@ func test_dots_glow_take_a_tint_and_can_be_soft():
 		await seconds(0.1)
 		var picture = await grab()
 		var solid = picture.count_like(color, 0.2) / float(picture.covered())
-		check_between(solid, 0.03 if color == Color.BLUE else 0.95, 0.5 if color == Color.BLUE else 1.0, "the share that is %s" % color)
+		check_between(
+			solid,
+			0.03 if color == Color.BLUE else 0.95,
+			0.5 if color == Color.BLUE else 1.0,
+			"the share that is %s" % color
+		)
 		controller.stop()
 
 
@@ -109,12 +129,17 @@ func test_a_morph_far_from_the_origin_does_not_jitter():
 	var pictures = []
 	for origin in [Vector3.ZERO, Vector3(2048, 0, -1024)]:
 		camera.position = origin + Vector3(0, 0, 10)
-		var ends = [add(Make.ball(Make.paint(), 0.4), origin + Vector3.LEFT * 0.5), add(Make.box(), origin + Vector3.RIGHT * 0.5)]
+		var ends = [
+			add(Make.ball(Make.paint(), 0.4), origin + Vector3.LEFT * 0.5),
+			add(Make.box(), origin + Vector3.RIGHT * 0.5)
+		]
 		var controller = sim.morph(ends[0], ends[1], Make.voxels({turbulence = 0.0}))
 		pictures.append(await grab_at(controller, 0.5))
 		controller.stop()
 		ends.map(func(end): end.free())
-	check_between(pictures[1].differences(pictures[0]), 0, 0.03 * pictures[0].covered(), "the pixels that differ")
+	check_between(
+		pictures[1].differences(pictures[0]), 0, 0.03 * pictures[0].covered(), "the pixels that differ"
+	)
 
 
 func test_moving_dots_do_not_smear_under_temporal_antialiasing():
@@ -140,7 +165,10 @@ func test_moving_dots_do_not_smear_under_temporal_antialiasing():
 
 func test_playing_backwards_never_flashes_whole():
 	var quad = add(Make.quad())
-	for start in [sim.play_backwards.bind(quad, Make.effect({duration = 2.0})), func(): DissolveController.materialize_object(quad)]:
+	for start in [
+		sim.play_backwards.bind(quad, Make.effect({duration = 2.0})),
+		func(): DissolveController.materialize_object(quad)
+	]:
 		await frames()
 		start.call()
 		check_between((await grab()).share_gone(), 0.9, 1.0, "the share gone in the first frame")
@@ -154,8 +182,14 @@ func test_prewarming_draws_nothing_and_leaves_nothing_to_compile():
 	for frame in 5:
 		check_equal((await grab()).differences(whole, exactly), 0, "the pixels changed")
 	var before = sim.get_statistics()
-	var compiled = RenderingServer.get_rendering_info(RenderingServer.RENDERING_INFO_PIPELINE_COMPILATIONS_SURFACE)
+	var compiled = RenderingServer.get_rendering_info(
+		RenderingServer.RENDERING_INFO_PIPELINE_COMPILATIONS_SURFACE
+	)
 	await grab_at(sim.erode(strip, Make.effect()), 0.5)
 	for kind in ["shaders", "meshes", "surveys"]:
 		check_equal(sim.get_statistics()[kind], before[kind], "the number of " + kind)
-	check_equal(RenderingServer.get_rendering_info(RenderingServer.RENDERING_INFO_PIPELINE_COMPILATIONS_SURFACE), compiled, "the pipelines")
+	check_equal(
+		RenderingServer.get_rendering_info(RenderingServer.RENDERING_INFO_PIPELINE_COMPILATIONS_SURFACE),
+		compiled,
+		"the pipelines"
+	)

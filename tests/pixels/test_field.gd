@@ -42,7 +42,8 @@ func test_progress_is_the_area_gone_in_every_pattern():
 	var ramp = Make.texture(32, func(uv): return Color(uv.x * uv.x, 0, 0))
 	var patterns = {
 		axis = {pattern = DissolveEffect.PATTERN_AXIS, pattern_axis = Vector3(1, 2, 0)},
-		face_on = {pattern = DissolveEffect.PATTERN_AXIS, pattern_axis = Vector3.BACK, pattern_roughness = 0.0},
+		face_on =
+		{pattern = DissolveEffect.PATTERN_AXIS, pattern_axis = Vector3.BACK, pattern_roughness = 0.0},
 		point = {pattern = DissolveEffect.PATTERN_POINT, pattern_point = Vector3(0.5, 0.2, 0)},
 		ramp = {pattern = DissolveEffect.PATTERN_TEXTURE, pattern_texture = ramp},
 		steps = {pattern = DissolveEffect.PATTERN_TEXTURE, pattern_texture = Make.quartered()},
@@ -119,7 +120,9 @@ func test_the_pattern_ignores_units_and_parts():
 	var metres = add(Make.quad())
 	var expected = await _half_gone(metres)
 	metres.free()
-	var halves = [-100.0, 100.0].map(func(x): return Make.with(Make.quad(Make.flat(), 200.0), {position = Vector3(x / 2.0, 0, 0)}))
+	var halves = [-100.0, 100.0].map(
+		func(x): return Make.with(Make.quad(Make.flat(), 200.0), {position = Vector3(x / 2.0, 0, 0)})
+	)
 	for half in halves:
 		half.scale.x = 0.5
 	var centimetres = add(Make.with(Make.group(halves), {scale = Vector3.ONE * 0.01}))
@@ -133,7 +136,9 @@ func test_seed_0_follows_the_node_path():
 	var fixed = await _half_gone(quad, {seed = 5})
 	check_equal((await _half_gone(quad, {seed = 0})).differences(first), 0, "the change on one path")
 	quad.name = "Second"
-	check((await _half_gone(quad, {seed = 0})).differences(first) > 0.25 * first.area(), "another path differs")
+	check(
+		(await _half_gone(quad, {seed = 0})).differences(first) > 0.25 * first.area(), "another path differs"
+	)
 	check_equal((await _half_gone(quad, {seed = 5})).differences(fixed), 0, "the change with a fixed seed")
 	var shifted = await _half_gone(quad, {seed = 5, noise_offset = Vector3.ONE})
 	check(shifted.differences(fixed) > 0.25 * first.area(), "an offset shifts the noise")
@@ -149,3 +154,12 @@ func test_a_takeover_keeps_the_holes():
 		var next = next_sim.erode(quad, Make.cut(THIN.merged({seed = 99, noise_scale = 9.0})))
 		check_equal(next.progress, 0.5, "the progress taken over")
 		check_equal((await grab()).differences(before), 0, "the pixels that pop")
+
+
+func test_a_new_material_on_a_moved_part_keeps_the_holes():
+	var part = Make.quad(Make.unwrapped())
+	var before = await grab_at(sim.erode(add(Make.group([part])), Make.cut(THIN)), 0.5)
+	part.position.x = 0.5
+	part.material_override = Make.unwrapped()
+	await frames(3)
+	check_equal((await grab()).differences(before), 0, "the pixels that swim")

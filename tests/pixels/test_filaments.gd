@@ -20,16 +20,27 @@ func _is_glowing(color):
 
 
 func test_they_keep_the_look_at_first_and_leave_nothing():
-	await check_cuts_cleanly(add(Make.ball()), "a ball in filaments", {filaments_enabled = true, filament_swell = 0.0, filament_distance = 0.1})
+	await check_cuts_cleanly(
+		add(Make.ball()),
+		"a ball in filaments",
+		{filaments_enabled = true, filament_swell = 0.0, filament_distance = 0.1}
+	)
 
 
 func test_no_limb_vanishes_and_returns():
 	var model = _runner()
 	var player = Models.animate(model)
-	var controller = sim.erode(model, _derez({filament_distance = 0.0, filament_crunch = 0.0, filament_ripple_height = 0.0}))
-	var layout = Make.shaded(
-		"""shader_type spatial; render_mode unshaded, cull_disabled; instance uniform float row;
-		void vertex() { POSITION = vec4(float(VERTEX_ID % 64) / 32.0 - 1.0, row + float(VERTEX_ID / 64) / 200.0, 0.5, 1.0); }"""
+	var controller = sim.erode(
+		model, _derez({filament_distance = 0.0, filament_crunch = 0.0, filament_ripple_height = 0.0})
+	)
+	var layout = (
+		Make
+		. shaded(
+			"""shader_type spatial; render_mode unshaded, cull_disabled; instance uniform float row;
+		void vertex() {
+			POSITION = vec4(float(VERTEX_ID % 64) / 32.0 - 1.0, row + float(VERTEX_ID / 64) / 200.0, 0.5, 1);
+		}"""
+		)
 	)
 	var parts = model.find_children("*", "MeshInstance3D", true, false)
 	for index in parts.size():
@@ -41,7 +52,9 @@ func test_no_limb_vanishes_and_returns():
 		var first = await grab_at(controller, progress)
 		check(first.covered() > 20, "something is left at %s" % progress)
 		player.advance(0.23)
-		check_equal((await grab_at(controller, progress)).differences(first), 0, "the pixels that the pose changes")
+		check_equal(
+			(await grab_at(controller, progress)).differences(first), 0, "the pixels that the pose changes"
+		)
 
 
 func test_they_run_forwards_and_backwards_alike():

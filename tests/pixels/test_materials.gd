@@ -44,7 +44,12 @@ const FEATURES := [
 	{anisotropy_enabled = true, anisotropy = 0.8, roughness = 0.4},
 	{ao_enabled = true, ao_texture = null, ao_light_affect = 0.5},
 	{heightmap_enabled = true, heightmap_texture = null, albedo_texture = null},
-	{heightmap_enabled = true, heightmap_deep_parallax = true, heightmap_texture = null, albedo_texture = null},
+	{
+		heightmap_enabled = true,
+		heightmap_deep_parallax = true,
+		heightmap_texture = null,
+		albedo_texture = null
+	},
 	{backlight_enabled = true, backlight = Color.RED},
 	{detail_enabled = true, detail_albedo = null, detail_blend_mode = 3},
 	{detail_enabled = true, detail_albedo = null, detail_uv_layer = 1, uv2_triplanar = true},
@@ -87,14 +92,18 @@ func _check_keeps_look(ball, what):
 
 func test_every_feature_keeps_its_look():
 	view.size = Vector2i(64, 64)
-	var arrays = Make.with(SphereMesh.new(), {radius = 0.8, height = 1.6, rings = 8, add_uv2 = true}).get_mesh_arrays()
-	arrays[Mesh.ARRAY_COLOR] = PackedColorArray(Array(arrays[Mesh.ARRAY_TEX_UV]).map(func(uv): return Color(uv.x, 0.5, uv.y)))
+	var arrays = (
+		Make.with(SphereMesh.new(), {radius = 0.8, height = 1.6, rings = 8, add_uv2 = true}).get_mesh_arrays()
+	)
+	arrays[Mesh.ARRAY_COLOR] = PackedColorArray(
+		Array(arrays[Mesh.ARRAY_TEX_UV]).map(func(uv): return Color(uv.x, 0.5, uv.y))
+	)
 	var ball = add(Make.instance(ArrayMesh.new()))
 	ball.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
 	var texture = Make.disc()
 	var is_forward_plus = RenderingServer.get_current_rendering_method() == "forward_plus"
 	var features = FEATURES
-	# Software Vulkan takes seconds over each shader, and the code that is spliced is the same as in Compatibility.
+	# Software Vulkan takes seconds over each shader, and Compatibility splices the same code.
 	if RenderingServer.get_rendering_device() and not Arguments.value_of("long"):
 		features = FEATURES.slice(0 if is_forward_plus else 4, FEATURES.size(), 8)
 	for feature in features + (FORWARD_PLUS_FEATURES if is_forward_plus else []):
@@ -121,9 +130,12 @@ func test_outlines_and_overlays_go_with_the_body():
 
 
 func test_blended_parts_keep_their_sorting():
-	var glass = func(color, priority): return Make.paint({transparency = 1, albedo_color = color, render_priority = priority})
+	var glass = func(color, priority):
+		return Make.paint({transparency = 1, albedo_color = color, render_priority = priority})
 	var parts = [Make.box(Make.paint(), Vector3.ONE * 0.6), Make.ball(glass.call(Color(1, 0, 0, 0.5), 0))]
-	parts.append(Make.with(Make.quad(glass.call(Color(0, 1, 0, 0.7), 1), 1.2), {position = Vector3(0.2, 0, -1)}))
+	parts.append(
+		Make.with(Make.quad(glass.call(Color(0, 1, 0, 0.7), 1), 1.2), {position = Vector3(0.2, 0, -1)})
+	)
 	parts.append(Make.instance(Make.with(TorusMesh.new(), {material = glass.call(Color(0, 0, 1, 0.5), 0)})))
 	parts[-1].rotation.x = 0.4
 	await check_cuts_cleanly(add(Make.group(parts)), "glass around a box")
@@ -137,11 +149,15 @@ func test_a_shared_material_is_untouched():
 	var before = (await grab()).image.get_region(right_half).get_data()
 	var picture = await grab_at(sim.erode(one, Make.cut()), 0.5)
 	check(picture.image.get_region(right_half).get_data() == before, "the other is as it was")
-	check(not one.material_override and not one.get_surface_override_material(0) and other.layers == 1, "so are the nodes")
+	check(
+		not one.material_override and not one.get_surface_override_material(0) and other.layers == 1,
+		"so are the nodes"
+	)
 
 
 func test_a_hit_flash_shows_in_the_same_frame():
-	var custom = "shader_type spatial; render_mode unshaded; uniform vec3 tint : source_color; void fragment() { ALBEDO = tint; }"
+	var custom = "shader_type spatial; render_mode unshaded; uniform vec3 tint : source_color;"
+	custom += " void fragment() { ALBEDO = tint; }"
 	for trial in [[Make.flat(), "albedo_color"], [Make.shaded(custom), "shader_parameter/tint"]]:
 		var quad = add(Make.quad(trial[0]))
 		await grab_at(sim.erode(quad, Make.cut({edge_width = 0.001})), 0.5)

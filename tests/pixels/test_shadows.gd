@@ -53,4 +53,6 @@ func test_omni_light():
 
 
 func test_spot_light():
-	await _check_under(Make.with(SpotLight3D.new(), {spot_range = 15.0, spot_attenuation = 0.0, spot_angle = 20.0}))
+	await _check_under(
+		Make.with(SpotLight3D.new(), {spot_range = 15.0, spot_attenuation = 0.0, spot_angle = 20.0})
+	)

@@ -14,15 +14,23 @@ func _check(target, what):
 	var dots = Array(controller.get_dot_positions())
 	# Dots on side faces lie on the very outline.
 	var around = [Vector2i(1, 1), Vector2i(1, -1), Vector2i(-1, 1), Vector2i(-1, -1), Vector2i.ZERO]
-	var on_it = dots.filter(func(dot): return around.any(func(step): return whole.is_covered(pixel_of(dot) + step)))
+	var on_it = dots.filter(
+		func(dot): return around.any(func(step): return whole.is_covered(pixel_of(dot) + step))
+	)
 	controller.stop()
-	check(dots.size() > 100 and on_it.size() > 0.95 * dots.size(), "%d of %d dots lie on %s" % [on_it.size(), dots.size(), what])
+	check(
+		dots.size() > 100 and on_it.size() > 0.95 * dots.size(),
+		"%d of %d dots lie on %s" % [on_it.size(), dots.size(), what]
+	)
 	target.free()
 
 
 func _two_surfaces():
 	var mesh = ArrayMesh.new()
-	for shape in [Make.box(Make.paint({albedo_color = Color.RED}), Vector3(0.5, 0.2, 0.2)), Make.ball(Make.flat(Color.GREEN), 0.17)]:
+	for shape in [
+		Make.box(Make.paint({albedo_color = Color.RED}), Vector3(0.5, 0.2, 0.2)),
+		Make.ball(Make.flat(Color.GREEN), 0.17)
+	]:
 		mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, shape.mesh.get_mesh_arrays())
 		mesh.surface_set_material(mesh.get_surface_count() - 1, shape.mesh.material)
 		shape.free()
@@ -42,7 +50,9 @@ func _crowd(mesh):
 func test_meshes():
 	await _check(Make.ball(null), "a mesh with no material")
 	var corners = PackedVector3Array([Vector3(-1, -1, 0), Vector3(0, 1, 0), Vector3(1, -1, 0)])
-	await _check(Make.instance(Make.from_arrays({Mesh.ARRAY_VERTEX: corners}), Make.flat()), "a bare triangle")
+	await _check(
+		Make.instance(Make.from_arrays({Mesh.ARRAY_VERTEX: corners}), Make.flat()), "a bare triangle"
+	)
 	var nested = Make.group([Make.group([Make.group([Make.ball()])])])
 	await _check(nested, "a part three levels down")
 	await _check(Make.with(Make.ball(), {scale = Vector3(-1.2, 0.6, 1)}), "a mirrored mesh")
@@ -50,13 +60,19 @@ func test_meshes():
 
 func test_multimeshes():
 	var tinted = Make.paint({vertex_color_use_as_albedo = true})
-	await _check(_crowd(Make.with(BoxMesh.new(), {size = Vector3.ONE * 0.45, material = tinted})), "a MultiMesh")
+	await _check(
+		_crowd(Make.with(BoxMesh.new(), {size = Vector3.ONE * 0.45, material = tinted})), "a MultiMesh"
+	)
 	await _check(_crowd(_two_surfaces()), "a MultiMesh of two surfaces")
 
 
 func _carved():
-	var shape = Make.with(CSGBox3D.new(), {size = Vector3.ONE * 1.6, material = Make.paint({albedo_color = Color.RED})})
-	shape.add_child(Make.with(CSGSphere3D.new(), {operation = CSGShape3D.OPERATION_SUBTRACTION, radius = 1.0}))
+	var shape = Make.with(
+		CSGBox3D.new(), {size = Vector3.ONE * 1.6, material = Make.paint({albedo_color = Color.RED})}
+	)
+	shape.add_child(
+		Make.with(CSGSphere3D.new(), {operation = CSGShape3D.OPERATION_SUBTRACTION, radius = 1.0})
+	)
 	return shape
 
 
@@ -82,7 +98,9 @@ func test_csg_and_labels_dissolve_from_ready():
 func test_sprites():
 	var plain = {texture = Make.disc(), pixel_size = 0.028}
 	await _check(Make.with(Sprite3D.new(), plain), "a Sprite3D")
-	var billboard = {billboard = 1, shaded = true, alpha_cut = 1, modulate = Color.ORANGE, rotation = Vector3(0, 1.2, 0)}
+	var billboard = {
+		billboard = 1, shaded = true, alpha_cut = 1, modulate = Color.ORANGE, rotation = Vector3(0, 1.2, 0)
+	}
 	await _check(Make.with(Sprite3D.new(), plain.merged(billboard)), "a billboard Sprite3D")
 
 
@@ -102,13 +120,18 @@ func test_animated_sprites():
 func test_labels():
 	var text = {text = "AB\nWM", font_size = 64, pixel_size = 0.011, modulate = Color.YELLOW}
 	await _check(Make.with(Label3D.new(), text), "a Label3D")
-	await _check(Make.with(Label3D.new(), text.merged({billboard = 1, rotation = Vector3(0, 1, 0)})), "a billboard Label3D")
+	await _check(
+		Make.with(Label3D.new(), text.merged({billboard = 1, rotation = Vector3(0, 1, 0)})),
+		"a billboard Label3D"
+	)
 	var font = Make.with(ThemeDB.fallback_font.duplicate(), {multichannel_signed_distance_field = true})
 	await _check(Make.with(Label3D.new(), text.merged({font = font, outline_size = 0})), "an MSDF Label3D")
 
 
 func test_soft_bodies():
-	var cloth = Make.with(SoftBody3D.new(), {mesh = Make.with(QuadMesh.new(), {subdivide_width = 3, subdivide_depth = 3})})
+	var cloth = Make.with(
+		SoftBody3D.new(), {mesh = Make.with(QuadMesh.new(), {subdivide_width = 3, subdivide_depth = 3})}
+	)
 	cloth.material_override = Make.flat()
 	add(cloth)
 	await seconds(0.1)
@@ -142,11 +165,16 @@ func test_lights_decals_and_particles_fade_and_come_back():
 	var process = Make.with(ParticleProcessMaterial.new(), {gravity = Vector3.ZERO, emission_shape = 1})
 	var extras = {
 		light = Make.with(OmniLight3D.new(), {light_energy = 0.6}),
-		cpu = Make.with(CPUParticles3D.new(), held.merged({mesh = spark, gravity = Vector3.ZERO, emission_shape = 1})),
+		cpu =
+		Make.with(
+			CPUParticles3D.new(), held.merged({mesh = spark, gravity = Vector3.ZERO, emission_shape = 1})
+		),
 		gpu = Make.with(GPUParticles3D.new(), held.merged({draw_pass_1 = spark, process_material = process})),
 	}
 	if RenderingServer.get_current_rendering_method() != "gl_compatibility":
-		extras.decal = Make.with(Decal.new(), {texture_albedo = Make.disc(), rotation = Vector3(PI / 2, 0, 0)})
+		extras.decal = Make.with(
+			Decal.new(), {texture_albedo = Make.disc(), rotation = Vector3(PI / 2, 0, 0)}
+		)
 		extras.decal.position.z = -1.0
 	for kind in extras:
 		var target = add(Make.group([extras[kind]]))
@@ -166,7 +194,9 @@ func test_lights_decals_and_particles_fade_and_come_back():
 
 
 func test_ignored_and_hidden_parts_are_left_alone():
-	var ignored = Make.group([Make.with(Make.box(Make.flat(Color.RED), Vector3.ONE * 0.5), {position = Vector3.UP * 0.6})])
+	var ignored = Make.group(
+		[Make.with(Make.box(Make.flat(Color.RED), Vector3.ONE * 0.5), {position = Vector3.UP * 0.6})]
+	)
 	ignored.add_to_group("dissolve_ignore")
 	var hidden = Make.with(Make.box(Make.flat(Color.GREEN)), {visible = false, position = Vector3.DOWN})
 	var controller = sim.erode(add(Make.group([ignored, hidden, Make.ball(Make.flat(), 0.2)])), Make.still())

@@ -46,18 +46,25 @@ func test_a_moving_volume_glows_sheds_dots_and_heals():
 	add(Make.quad(Make.flat(Color.BLUE)))
 	var whole = await grab()
 	var shared = DissolveSim.shared()
-	var effect = Make.still({edge_color = Color.GREEN, edge_width = 0.1, hibernate_seconds = 0.1, dot_tint = Color.RED})
+	var effect = Make.still(
+		{edge_color = Color.GREEN, edge_width = 0.1, hibernate_seconds = 0.1, dot_tint = Color.RED}
+	)
 	var volume = _volume({radius = 0.4, effect = effect, roughness = 0.3}, Vector3.LEFT * 0.5)
 	light_flatly()
 	for side in [-0.5, 0.5]:
 		volume.position.x = side
 		await seconds(0.4)
 		var picture = await grab()
-		var halves = [0, 64].map(func(x): return Picture.new(picture.image.get_region(Rect2i(x, 0, 64, SIDE))))
+		var halves = [0, 64].map(
+			func(x): return Picture.new(picture.image.get_region(Rect2i(x, 0, 64, SIDE)))
+		)
 		var open = halves[0 if side < 0.0 else 1]
 		check(open.count_like(Color.GREEN, 0.3) > 100, "the edge glows")
 		check(open.count_like(Color.RED, 0.2) > 200, "there are dots in the hole")
-		check(halves[1 if side < 0.0 else 0].count_like(Color.BLUE) > 0.98 * 64 * SIDE, "the other half is whole")
+		check(
+			halves[1 if side < 0.0 else 0].count_like(Color.BLUE) > 0.98 * 64 * SIDE,
+			"the other half is whole"
+		)
 	volume.position.z = 20.0
 	await seconds(0.6)
 	check_equal((await grab()).differences(whole, exactly), 0, "the pixels changed once it has left")
@@ -69,7 +76,9 @@ func test_a_listed_target_hibernates_while_the_volume_is_far():
 	var effect = Make.effect({hibernate_seconds = 0.1, edge_width = 0.001, dot_lifetime = 0.02})
 	var volume = _volume({effect = effect, targets = [wall.get_path()] as Array[NodePath]}, Vector3(30, 0, 0))
 	await seconds(0.3)
-	check_equal([DissolveSim.shared().get_live_dots(), DissolveSim.shared().is_processing()], [0, false], "the sim")
+	check_equal(
+		[DissolveSim.shared().get_live_dots(), DissolveSim.shared().is_processing()], [0, false], "the sim"
+	)
 	volume.position.x = 0.0
 	await seconds(0.1)
 	check_near(await _gone(), PI / 16.0, 0.01, "the share gone")

@@ -26,7 +26,9 @@ func _ready():
 	var mesh = model.find_children("*", "MeshInstance3D")[0].mesh
 	_check(mesh.shadow_mesh != null, "the model has a shadow mesh")
 	_check(RenderingServer.mesh_get_surface(mesh.get_rid(), 0).has("lods"), "the model has LODs")
-	_check(mesh.surface_get_material(0).albedo_texture.get_image().is_compressed(), "its texture is compressed")
+	_check(
+		mesh.surface_get_material(0).albedo_texture.get_image().is_compressed(), "its texture is compressed"
+	)
 	var whole = await _covered()
 
 	var controller = DissolveSim.shared().play(model, DissolveEffect.preset("enemy_burn_death"))

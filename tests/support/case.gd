@@ -9,7 +9,7 @@ const Picture := preload("res://tests/support/picture.gd")
 const SIDE := 128
 
 var draws = DisplayServer.get_name() != "headless"
-## The tolerance for an identical frame. Mobile swaps in a faster pipeline when it likes, which rounds differently.
+## The tolerance for an identical frame. Mobile swaps in faster pipelines, which round differently.
 var exactly = 1 if RenderingServer.get_current_rendering_method() == "mobile" else 0
 var view := SubViewport.new()
 var camera := Camera3D.new()
@@ -91,14 +91,16 @@ func until_finished(controller, most_frames = 1200):
 	return most_frames
 
 
-## Checks the life of a cut: the look at first, holes that grow, nothing at the end, and all as it was afterwards.
+## Checks the life of a cut: the look at first, holes that grow, nothing at 1, and all as it was after.
 ## Returns the share of pixels that differed at first.
 func check_cuts_cleanly(target, what, settings = {}):
 	await frames(2)
 	var whole = await grab()
 	if not check(whole.covered() > 40, "%s is in view" % what):
 		return 1.0
-	var controller = sim.erode(target, Make.cut({edge_width = 0.001, noise_scale = 6.0}.merged(settings, true)))
+	var controller = sim.erode(
+		target, Make.cut({edge_width = 0.001, noise_scale = 6.0}.merged(settings, true))
+	)
 	var changed = (await grab_at(controller, 0.001)).differences(whole) / float(whole.covered())
 	check_between(changed, 0.0, 0.02, "the share of %s that changes at 0.001" % what)
 	var earlier = await grab_at(controller, 0.45)
@@ -110,7 +112,9 @@ func check_cuts_cleanly(target, what, settings = {}):
 	check_equal((await grab_at(controller, 1.0)).covered(), 0, "the pixels of %s at 1" % what)
 	controller.stop()
 	await frames(2)
-	check_equal((await grab()).differences(whole, exactly), 0, "the pixels of %s that stop() leaves changed" % what)
+	check_equal(
+		(await grab()).differences(whole, exactly), 0, "the pixels of %s that stop() leaves changed" % what
+	)
 	return changed
 
 

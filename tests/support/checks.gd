@@ -24,7 +24,9 @@ func check_between(actual, low, high, what):
 
 
 func check_near(actual, expected, tolerance, what):
-	var distance = absf(actual - expected) if actual is float or actual is int else actual.distance_to(expected)
+	var distance = (
+		absf(actual - expected) if actual is float or actual is int else actual.distance_to(expected)
+	)
 	return check(distance <= tolerance, "%s is %s, not within %s of %s" % [what, actual, tolerance, expected])
 
 

@@ -28,7 +28,9 @@ static func still(settings = {}):
 
 
 static func voxels(settings = {}):
-	return effect({surface_enabled = false, dot_size = 0.1, max_points = 4000, dot_glow = 0.0}.merged(settings, true))
+	return effect(
+		{surface_enabled = false, dot_size = 0.1, max_points = 4000, dot_glow = 0.0}.merged(settings, true)
+	)
 
 
 static func paint(properties = {}):
@@ -66,7 +68,9 @@ static func box(material = paint(), size = Vector3.ONE):
 
 
 static func ball(material = paint(), radius = 0.8):
-	var shape = {radius = radius, height = 2.0 * radius, radial_segments = 24, rings = 12, material = material}
+	var shape = {
+		radius = radius, height = 2.0 * radius, radial_segments = 24, rings = 12, material = material
+	}
 	return instance(with(SphereMesh.new(), shape))
 
 
@@ -101,7 +105,9 @@ static func quartered():
 
 ## Opaque in a disc and clear outside it.
 static func disc():
-	return texture(64, func(uv): return Color(quarter_at(uv), float(uv.distance_to(Vector2(0.5, 0.5)) < 0.45)))
+	return texture(
+		64, func(uv): return Color(quarter_at(uv), float(uv.distance_to(Vector2(0.5, 0.5)) < 0.45))
+	)
 
 
 static func from_arrays(arrays, primitive = Mesh.PRIMITIVE_TRIANGLES):
@@ -114,7 +120,7 @@ static func from_arrays(arrays, primitive = Mesh.PRIMITIVE_TRIANGLES):
 	return mesh
 
 
-## A skeleton of two bones along y, with `shape` skinned to it as its child `Skin`. Bone 1 moves the upper half.
+## A skeleton with `shape` skinned to it as its child `Skin`. The second bone moves the upper half.
 static func rigged(shape, material):
 	var arrays = shape.get_mesh_arrays()
 	var bones = PackedInt32Array()
@@ -175,7 +181,7 @@ static func mean(points):
 	return sum / maxi(points.size(), 1)
 
 
-## The furthest that any of `points` lies from its nearest among `others`, if that is under a centimetre; else INF.
+## The furthest that any of `points` lies from its nearest in `others`. Beyond 1 cm it may be INF.
 static func furthest_stray(points, others):
 	var cells = {}
 	for other in others:

@@ -34,7 +34,9 @@ func _set_up() -> void:
 	posts.multimesh.instance_count = 9
 	for index in 9:
 		var place := Vector3(0.4, 0, 0).rotated(Vector3.UP, TAU * index / 9.0)
-		posts.multimesh.set_instance_transform(index, Transform3D(Basis.from_scale(Vector3(0.2, 0.5, 0.2)), place))
+		posts.multimesh.set_instance_transform(
+			index, Transform3D(Basis.from_scale(Vector3(0.2, 0.5, 0.2)), place)
+		)
 	_carry(posts, Vector3(1.3, 0.25, 0))
 
 	var lamp := OmniLight3D.new()

@@ -162,7 +162,8 @@ impl Body {
     /// Whether spots on `other` mean the same here.
     pub fn has_same_shape(&self, other: &Body) -> bool {
         let shape = |piece: &Piece| (Arc::as_ptr(&piece.geometry), piece.part, piece.first_joint, piece.rig);
-        self.pieces.iter().map(shape).eq(other.pieces.iter().map(shape))
+        self.rest.joints.len() == other.rest.joints.len()
+            && self.pieces.iter().map(shape).eq(other.pieces.iter().map(shape))
     }
 }
 

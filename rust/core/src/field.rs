@@ -8,6 +8,7 @@ use glam::{Affine3A, EulerRot, Quat, Vec3, Vec4};
 
 use crate::albedo::{Sampler, Texels};
 use crate::lanes::{Column, Columns, Floats, LANES, saturate};
+use crate::morph::sortable;
 use crate::noise_volume::{CELLS, grain};
 use crate::posed::Posed;
 use crate::sampling::{Probes, Site};
@@ -128,7 +129,7 @@ impl Field {
     /// Takes the quantiles anew, as world-space noise needs whenever the target moves.
     pub fn measure(&mut self, probes: &Probes, posed: &mut Posed) {
         let mut keys = self.keys(&probes.sites, posed);
-        keys.sort_unstable_by(f32::total_cmp);
+        keys.sort_unstable_by_key(|&key| sortable(key));
         let mut previous = f32::MIN;
         for (span, quantile) in self.quantiles.iter_mut().enumerate() {
             let key = keys.get(span * keys.len().saturating_sub(1) / SPANS).copied();

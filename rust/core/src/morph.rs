@@ -38,14 +38,16 @@ pub fn pair_clouds(source: &[Vec3], destination: &[Vec3]) -> Vec<[u32; 2]> {
         .collect()
 }
 
+/// The bits of a float, rearranged to sort as its value does.
+pub(crate) fn sortable(value: f32) -> u32 {
+    // Adding 0 turns -0 into 0.
+    let bits = (value + 0.0).to_bits();
+    bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 0x8000_0000)
+}
+
 fn bottom_up(points: &[Vec3]) -> Vec<u32> {
-    // The bits of a float, rearranged to sort as its value does; adding 0 turns -0 into 0.
-    let ordered = |value: f32| match (value + 0.0).to_bits() {
-        negative @ 0x8000_0000.. => !negative,
-        positive => positive | 0x8000_0000,
-    };
     let mut ranked: Vec<u128> = (points.iter().zip(0..))
-        .map(|(point, index)| [ordered(point.y), ordered(point.x), ordered(point.z), index])
+        .map(|(point, index)| [sortable(point.y), sortable(point.x), sortable(point.z), index])
         .map(|digits| digits.into_iter().fold(0, |key, digit| key << 32 | u128::from(digit)))
         .collect();
     ranked.sort_unstable();

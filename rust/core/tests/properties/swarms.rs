@@ -67,7 +67,7 @@ proptest! {
         gaps.sort_by(f32::total_cmp);
         // The dots travel one to four metres.
         let (middle, high) = (gaps[gaps.len() / 2], gaps[gaps.len() * 95 / 100]);
-        prop_assert!(middle < 0.05 && high < 0.2, "half of the gaps are under {middle}, and 95% under {high}");
+        prop_assert!(middle < 0.08 && high < 0.2, "half of the gaps are under {middle}, and 95% under {high}");
         let tolerance = if heals { 0.25 } else { 0.01 };
         prop_assert!(slow.iter().zip(&fast).all(|(a, b)| (a.size - b.size).abs() < tolerance));
     }

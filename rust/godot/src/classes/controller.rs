@@ -112,8 +112,8 @@ impl DissolveController {
     /// ```gdscript
     /// await DissolveSim.shared().play($Enemy, null).from_point($Enemy.global_position + Vector3.UP).finished
     /// ```
-    #[func]
-    fn from_point(&self, point: Vector3) -> Gd<Self> {
+    #[func(rename = from_point)]
+    fn spread_from(&self, point: Vector3) -> Gd<Self> {
         self.aim(point, Aim::From)
     }
 

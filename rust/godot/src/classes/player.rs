@@ -10,7 +10,7 @@ use godot::register::info::{PropertyHint, PropertyInfo};
 
 use super::sim::DissolveSim;
 use super::{DissolveController, DissolveEffect};
-use crate::connection::{Connection, defer};
+use crate::connection::{Connection, any_thread, defer};
 use crate::report;
 use crate::run::Drive;
 
@@ -306,7 +306,9 @@ impl DissolvePlayer {
             let is_due = Arc::clone(&is_due);
             // Several edits in one frame restart it once.
             Connection::new(&resource, "changed", move || {
-                (!is_due.swap(true, Ordering::Relaxed)).then(|| later(id, Self::restart)).unwrap_or(())
+                if !is_due.swap(true, Ordering::Relaxed) {
+                    any_thread(move || later(id, Self::restart)).call_deferred(&[]);
+                }
             })
         };
         self.edits = resources.map(listen).collect();

@@ -246,8 +246,8 @@ impl Erosion {
 
     fn wake(&mut self) {
         if std::mem::take(&mut self.is_hibernating) && self.subject.target.is_present() {
-            self.subject.notice_changes();
-            self.subject.read_pose();
+            // Nothing has watched it meanwhile, and its colours may have changed too.
+            self.subject.read_again();
             self.surroundings.settle(&self.subject);
             // The dots start at home, and leave in the next step.
             let gone = std::mem::take(&mut self.gone);
@@ -308,15 +308,12 @@ impl Erosion {
         self.show();
 
         let is_busy = activity.moving || self.awaited.is_some() || self.tick.presence < 1.0;
+        let may_change = (is_idle && patience.is_finite()) || (moved && self.follows_pose());
         match self.drive {
             _ if self.is_hibernating => Need::Sleep,
             Drive::Backwards if clock.has_arrived() => Need::Ending,
             Drive::Forwards if clock.has_arrived() && !is_busy => Need::Ending,
-            Drive::Manual | Drive::Frozen
-                if !is_busy && !(is_idle && patience.is_finite()) && !(moved && self.follows_pose()) =>
-            {
-                Need::Watching
-            }
+            Drive::Manual | Drive::Frozen if !is_busy && !may_change => Need::Watching,
             _ => Need::Steps,
         }
     }

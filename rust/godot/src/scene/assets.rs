@@ -1,5 +1,6 @@
 //! What has been read from meshes, textures and shaders, and what has been worked out from that.
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,6 +20,8 @@ pub struct Assets {
     textures: ResourceCache<Option<Arc<Texels>>>,
     shaders: ResourceCache<Rc<AlbedoUniforms>>,
     pub surveys: Surveys,
+    /// Goes up each time that a texture is asked for before it is built.
+    pub misses: Cell<u32>,
 }
 
 impl Assets {
@@ -38,7 +41,9 @@ impl Assets {
         if texture.is_class("ViewportTexture") || texture.is_class("AnimatedTexture") {
             return textures::read(texture).flatten();
         }
-        self.textures.get(texture, || textures::read(texture)).flatten()
+        let texels = self.textures.get(texture, || textures::read(texture));
+        self.misses.update(|misses| misses.wrapping_add(texels.is_none().into()));
+        texels.flatten()
     }
 
     pub fn albedo_uniforms(&self, shader: &Gd<Shader>) -> Rc<AlbedoUniforms> {

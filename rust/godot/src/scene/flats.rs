@@ -5,12 +5,15 @@ use std::sync::Arc;
 use dissolve_core::albedo::{Albedo, Texels, VertexColors};
 use dissolve_core::geometry::Geometry;
 use godot::classes::base_material_3d::{BillboardMode, CullMode, Flags, ShadingMode, Transparency};
-use godot::classes::{GeometryInstance3D, RenderingServer, StandardMaterial3D};
+use godot::classes::{
+    AnimatedSprite3D, AtlasTexture, GeometryInstance3D, RenderingServer, Sprite3D, StandardMaterial3D,
+    Texture2D,
+};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::albedo::FAINT;
-use super::{Look, meshes, textures};
+use super::{Assets, Look, meshes, textures};
 use crate::convert::ToCore;
 
 /// The properties that pick the shader. Sprite3D, AnimatedSprite3D and Label3D name them alike.
@@ -50,7 +53,7 @@ pub fn signature(node: &GeometryInstance3D) -> impl Iterator<Item = u64> {
 }
 
 /// The geometry, colour and look of each surface.
-pub fn surfaces(node: &GeometryInstance3D) -> Vec<(Arc<Geometry>, Albedo, Look)> {
+pub fn surfaces(node: &Gd<GeometryInstance3D>, assets: &Assets) -> Vec<(Arc<Geometry>, Albedo, Look)> {
     let server = RenderingServer::singleton();
     let mut pages = FxHashMap::<Rid, Option<Arc<Texels>>>::default();
     let read = |(surface, parameters): (usize, Rid)| {
@@ -60,7 +63,10 @@ pub fn surfaces(node: &GeometryInstance3D) -> Vec<(Arc<Geometry>, Albedo, Look)>
             .try_to::<Rid>()
             .ok()
             .filter(Rid::is_valid);
-        let read_page = |page: Rid| textures::from_image(&server.texture_2d_get(page)?);
+        let read_page = |page: Rid| match sheet_of(node).filter(|sheet| sheet.get_rid() == page) {
+            Some(sheet) => assets.texels(&sheet),
+            None => textures::from_image(&server.texture_2d_get(page)?),
+        };
         let texture = page.and_then(|page| pages.entry(page).or_insert_with(|| read_page(page)).clone());
         let is_msdf = !server.material_get_param(parameters, "msdf_pixel_range").is_nil();
         let albedo = Albedo {
@@ -73,6 +79,20 @@ pub fn surfaces(node: &GeometryInstance3D) -> Vec<(Arc<Geometry>, Albedo, Look)>
         (Arc::new(geometry), albedo, Look { material: Some(material.upcast()), parameters: Some(parameters) })
     };
     materials(node).enumerate().map(read).collect()
+}
+
+/// The whole texture that a sprite shows a part of. A label's glyph pages are no resources.
+fn sheet_of(node: &Gd<GeometryInstance3D>) -> Option<Gd<Texture2D>> {
+    let shown = match_class! { node.clone(),
+        sprite @ Sprite3D => sprite.get_texture(),
+        sprite @ AnimatedSprite3D => {
+            let frames = sprite.get_sprite_frames().filter(|frames| frames.has_animation(&sprite.get_animation()))?;
+            frames.get_frame_texture(&sprite.get_animation(), sprite.get_frame())
+        },
+        _ => None,
+    };
+    std::iter::successors(shown, |texture| texture.clone().try_cast::<AtlasTexture>().ok()?.get_atlas())
+        .last()
 }
 
 /// A distance field's channels are no colours; their median is the glyph's coverage.

@@ -12,7 +12,7 @@ use godot::prelude::*;
 use crate::report;
 
 /// Larger textures are shrunk: no dot is as small as one of these texels.
-const LONGEST_SIDE: i32 = 1024;
+const LONGEST_SIDE: i32 = 512;
 
 /// `None` while the texture has no image, as a noise texture at first; `Some(None)` if it will never be readable.
 pub fn read(texture: &Gd<Texture2D>) -> Option<Option<Arc<Texels>>> {

@@ -10,9 +10,12 @@ use rustc_hash::FxHashMap;
 
 use crate::scene::Slot;
 
+/// The claims on one instance, each with its ticket, oldest first.
+type Stack = Vec<(u64, Override)>;
+
 thread_local! {
-    /// The last ticket, and the claims on each instance, oldest first.
-    static CLAIMS: RefCell<(u64, FxHashMap<Rid, Vec<(u64, Override)>>)> = RefCell::default();
+    /// The last ticket, and each instance's claims.
+    static CLAIMS: RefCell<(u64, FxHashMap<Rid, Stack>)> = RefCell::default();
 }
 
 #[derive(PartialEq)]

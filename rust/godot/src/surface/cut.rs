@@ -158,7 +158,10 @@ impl Cut {
     pub fn refresh(&mut self) {
         let mut is_ready = true;
         for coat in &mut self.coats {
-            let placement = coat.multimesh.as_ref().map(|(_, node)| node.get_global_transform().to_core());
+            let placement = coat
+                .multimesh
+                .as_ref()
+                .map(|(_, node)| node.clone().get_global_transform_interpolated().to_core());
             for pass in coat.surfaces.iter_mut().flatten() {
                 is_ready &= pass.refresh(&self.library.originals, &self.values);
                 if let (Some(placement), RestSource::Vertices(rest)) = (placement, &pass.rest) {

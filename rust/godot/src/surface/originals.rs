@@ -15,6 +15,9 @@ use crate::report;
 use crate::scene::Look;
 use crate::services::Library;
 
+/// A [`Look`] that keeps nothing alive.
+type LookId = (Option<InstanceId>, Option<Rid>);
+
 /// One material, shared by all the surfaces that it draws.
 pub struct Original {
     pub look: Look,
@@ -44,7 +47,7 @@ pub struct State {
 #[derive(Default)]
 pub struct Originals {
     pub programs: Programs,
-    live: RefCell<FxHashMap<(Option<InstanceId>, Option<Rid>), Weak<Original>>>,
+    live: RefCell<FxHashMap<LookId, Weak<Original>>>,
     unasked: RefCell<Vec<Weak<Original>>>,
     frame: Cell<u64>,
     has_warned: Cell<bool>,

@@ -9,7 +9,7 @@ use godot::classes::notify::Node3DNotification;
 use godot::classes::{Engine, INode3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::effect::{Setting, assign};
 use super::sim::{DissolveSim, holder_of};
@@ -201,8 +201,9 @@ impl DissolveVolume3D {
 
     /// Brings the set of targets that it cuts in line with `wanted`.
     fn cut(&mut self, wanted: &[Gd<Node3D>]) {
-        let left =
-            self.signposts.extract_if(|id, _| !wanted.iter().any(|target| target.instance_id() == *id));
+        let ids: FxHashSet<InstanceId> = wanted.iter().map(Gd::instance_id).collect();
+        self.refused.retain(|id| ids.contains(id));
+        let left = self.signposts.extract_if(|id, _| !ids.contains(id));
         for (target, _) in left.collect::<Vec<_>>() {
             self.started.remove(&target);
             // Deferred, as this may be the tree's own teardown.

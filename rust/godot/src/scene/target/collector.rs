@@ -69,7 +69,7 @@ impl<'a> Collector<'a> {
 
     /// Lists the nodes before it reads any, so that a target past a limit is refused quickly.
     pub fn walk(&mut self) -> Result<(), String> {
-        let to_frame = frame_of(self.root).unwrap_or_default().inverse();
+        let to_frame = frame_of(self.root.get_global_transform()).unwrap_or_default().inverse();
         let ignored = StringName::from(IGNORE_GROUP);
         let [visual, grid, viewport, attachment] =
             ["VisualInstance3D", "GridMap", "Viewport", "BoneAttachment3D"].map(GString::from);
@@ -195,7 +195,7 @@ impl<'a> Collector<'a> {
                             .collect(),
                     )
                 };
-                (Kind::Flat, None, flats::surfaces(node).into_iter().map(dress).collect())
+                (Kind::Flat, None, flats::surfaces(node, self.assets).into_iter().map(dress).collect())
             }
         };
         let slot = Slot::of(&node.clone().upcast());

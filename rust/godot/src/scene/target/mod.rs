@@ -58,6 +58,21 @@ impl Target {
         Ok(target)
     }
 
+    /// Takes the place of an `earlier` reading. Says whether it has the same shape, and so the same spots.
+    pub fn succeed(&mut self, earlier: &Self) -> bool {
+        let (body, old_body) = (self.posed.body(), earlier.posed.body());
+        let is_same = body.has_same_shape(old_body);
+        if is_same {
+            // Parts may have moved since, and the pattern must not.
+            let rest = Pose { joints: old_body.rest.joints.clone(), ..body.rest.clone() };
+            self.posed =
+                Posed::new(Arc::new(Body::new(body.pieces.clone(), rest)), self.posed.pose().clone());
+            self.parts.iter_mut().zip(&earlier.parts).for_each(|(part, old)| part.rest = old.rest);
+        }
+        self.posed.succeed(earlier.posed.version());
+        is_same
+    }
+
     pub fn is_present(&self) -> bool {
         self.root.is_instance_valid() && self.root.is_inside_tree()
     }
@@ -84,7 +99,7 @@ impl Target {
         }
         let present = self.posed.pose();
         self.spare.joints.clone_from(&present.joints);
-        self.spare.frame = frame_of(&self.root).unwrap_or(present.frame);
+        self.spare.frame = frame_of(self.root.get_global_transform_interpolated()).unwrap_or(present.frame);
         for (index, part) in self.parts.iter().enumerate() {
             part.read_pose(index, &mut self.spare);
         }
@@ -98,9 +113,9 @@ impl Target {
     }
 }
 
-/// A node's position and rotation, without scale or mirroring. `None` if it is not finite.
-fn frame_of(node: &Gd<Node3D>) -> Option<Affine3A> {
-    let placement = node.get_global_transform().to_core();
+/// A position and rotation, without scale or mirroring. `None` if it is not finite.
+fn frame_of(placement: Transform3D) -> Option<Affine3A> {
+    let placement = placement.to_core();
     let up = placement.y_axis.normalize_or(Vec3A::Y);
     let right = up.cross(placement.z_axis).normalize_or(up.any_orthonormal_vector());
     placement

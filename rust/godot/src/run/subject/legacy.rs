@@ -1,0 +1,58 @@
+//! What is left of an effect on a target once it has ended.
+
+use std::rc::Rc;
+
+use dissolve_core::field::Recipe;
+use godot::classes::Material;
+use godot::prelude::*;
+
+use super::{Showing, Subject};
+use crate::classes::Settings;
+use crate::scene::{GridBake, Kind, Part};
+use crate::surface::Claim;
+
+/// What an effect leaves to the one that takes its target over.
+#[derive(Clone)]
+pub struct Legacy {
+    pub gone: f32,
+    pub recipe: Recipe,
+    /// The material that the target had been turned into before that effect.
+    pub wearing: Option<Gd<Material>>,
+    /// The material that that effect was turning it into.
+    pub revealing: Option<Gd<Material>>,
+}
+
+/// Keeps a dissolved target hidden, at no cost for each frame.
+pub struct Remains {
+    _claims: Vec<Claim>,
+    _bakes: Vec<Rc<GridBake>>,
+    pub legacy: Legacy,
+}
+
+impl Legacy {
+    /// The legacy as `settings` take it. A target that has wholly turned into one material starts afresh in it.
+    pub fn seen_by(self, settings: &Settings) -> Self {
+        if self.gone >= 1.0 && self.revealing.is_some() && self.revealing.as_ref() != settings.revealed() {
+            return Self { gone: 0.0, wearing: self.revealing, revealing: None, ..self };
+        }
+        self
+    }
+}
+
+impl Subject {
+    pub fn legacy(&self, gone: f32) -> Legacy {
+        let revealing = self.settings.revealed().cloned();
+        Legacy { gone, recipe: self.field.recipe.clone(), wearing: self.wearing.clone(), revealing }
+    }
+
+    pub fn into_remains(mut self) -> Remains {
+        self.notice_changes();
+        self.show(Showing::Hidden(1.0));
+        let bake = |part: &Part| if let Kind::Grid(bake) = &part.kind { Some(Rc::clone(bake)) } else { None };
+        Remains {
+            _claims: self.hidden.drain(..).chain(self.hidden_ambience.drain(..)).collect(),
+            _bakes: self.target.parts.iter().filter_map(bake).collect(),
+            legacy: Legacy { wearing: None, ..self.legacy(1.0) },
+        }
+    }
+}
