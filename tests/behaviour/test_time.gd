@@ -134,3 +134,14 @@ func test_the_pool_keeps_and_reuses_nodes():
 		"one node serves both"
 	)
 	check_between(sim.get_statistics().idle_dots, 480, sim.pool_keep, "the idle capacity")
+
+
+func test_a_hit_flash_reaches_a_resting_cut():
+	if skip_if(not draws):
+		return
+	var quad = add(Make.quad())
+	await grab_at(sim.erode(quad, Make.cut({edge_width = 0.001})), 0.5)
+	await frames(20)
+	quad.mesh.material.albedo_color = Color.RED
+	check_near((await grab()).count_like(Color.RED) / 16384.0, 0.5, 0.05, "the share that flashes")
+	check(not sim.is_processing(), "the sim still rests")

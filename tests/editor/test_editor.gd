@@ -195,7 +195,9 @@ func _run_property_examples(kind, text):
 	script.source_code = "@tool\nextends Node\nfunc run(%s: %s):\n\t%s" % [object, kind, "\n\t".join(lines)]
 	script.reload()
 	var level = script.new()
-	level.add_child(Make.with(Make.box(), {name = "Enemy"}))
+	add_child(level)
+	for title in ["Enemy", "Wall"]:
+		level.add_child(Make.with(Node3D.new(), {name = title}))
 	var subject = ClassDB.instantiate(kind)
 	if subject is Node:
 		level.add_child(subject)

@@ -5,7 +5,7 @@ const Models := preload("res://common/models.gd")
 
 const LAYERS := """shader_type spatial;
 render_mode unshaded, cull_disabled, blend_add, depth_test_disabled;
-void fragment() { ALBEDO = vec3(0.03); }"""
+void fragment() { ALBEDO = vec3(OUTPUT_IS_SRGB ? 0.03 : 0.012); }"""
 
 
 func _stand(path):

@@ -146,9 +146,10 @@ func test_a_shared_material_is_untouched():
 	var one = add(Make.ball(material, 0.45), Vector3.LEFT * 0.5)
 	var other = add(Make.instance(one.mesh), Vector3.RIGHT * 0.5)
 	var right_half = Rect2i(64, 0, 64, SIDE)
-	var before = (await grab()).image.get_region(right_half).get_data()
+	var before = (await grab()).image.get_region(right_half)
 	var picture = await grab_at(sim.erode(one, Make.cut()), 0.5)
-	check(picture.image.get_region(right_half).get_data() == before, "the other is as it was")
+	var changed = Picture.new(picture.image.get_region(right_half)).differences(Picture.new(before), exactly)
+	check_equal(changed, 0, "the other's changed pixels")
 	check(
 		not one.material_override and not one.get_surface_override_material(0) and other.layers == 1,
 		"so are the nodes"

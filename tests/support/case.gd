@@ -9,8 +9,9 @@ const Picture := preload("res://tests/support/picture.gd")
 const SIDE := 128
 
 var draws = DisplayServer.get_name() != "headless"
-## The tolerance for an identical frame. Mobile swaps in faster pipelines, which round differently.
-var exactly = 1 if RenderingServer.get_current_rendering_method() == "mobile" else 0
+## The tolerance for an identical frame, out of 255. The Vulkan renderers swap in faster pipelines when they
+## are ready, which round differently.
+var exactly = {mobile = 3, forward_plus = 1}.get(RenderingServer.get_current_rendering_method(), 0)
 var view := SubViewport.new()
 var camera := Camera3D.new()
 var sun := DirectionalLight3D.new()

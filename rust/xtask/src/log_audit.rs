@@ -4,13 +4,17 @@
 //! exactly one message before the next test begins.
 
 const MESSAGES: [&str; 5] = ["ERROR:", "WARNING:", "SCRIPT ERROR:", "SHADER ERROR:", "FAILED:"];
-/// What the engine says without Dissolve too: of a machine with no GPU or input method, and, in Debian's release
-/// template, of any BoneAttachment3D that is freed.
-const NOT_OURS: [&str; 4] = [
+/// What the engine says that is no fault of ours.
+const HARMLESS: [&str; 6] = [
+    // Of a machine with no GPU or input method.
     "Could not set V-Sync mode",
     "XOpenIM failed",
     "XCreateIC couldn't create wd.xic",
+    // In Debian's release template, of any BoneAttachment3D that is freed.
     "Signal: 'skeleton_updated', callable: ''",
+    // With a render thread, and of tests that read a new mesh or material from it in every frame.
+    "The separate rendering thread feature is experimental",
+    "causing RenderingServer synchronizations on every frame",
 ];
 
 /// Unexpected errors, warnings and leaks, failed checks, and expected messages that never came.
@@ -28,7 +32,7 @@ pub fn faults(log: &str) -> Vec<String> {
         {
             match expected.iter().position(|text| line.contains(text) && !line.starts_with("FAILED:")) {
                 Some(index) => _ = expected.remove(index),
-                None if NOT_OURS.iter().any(|text| line.contains(text)) => {}
+                None if HARMLESS.iter().any(|text| line.contains(text)) => {}
                 None => faults.push(format!("{test}: {line}")),
             }
         }

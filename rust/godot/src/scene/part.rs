@@ -20,11 +20,13 @@ pub struct Slot {
     pub instance: Rid,
     /// The instance lives as long as this does: its node, or a GridMap's baked mesh.
     pub owner: InstanceId,
+    /// The node whose visibility it has.
+    pub node: Option<InstanceId>,
 }
 
 impl Slot {
     pub fn of(node: &Gd<VisualInstance3D>) -> Self {
-        Self { instance: node.get_instance(), owner: node.instance_id() }
+        Self { instance: node.get_instance(), owner: node.instance_id(), node: Some(node.instance_id()) }
     }
 }
 

@@ -82,7 +82,7 @@ fn apply(slot: Slot, stack: &[(u64, Override)], changed: &Override) {
     if *changed == Override::Hidden {
         let layers = || owner.try_cast::<VisualInstance3D>().map_or(1, |node| node.get_layer_mask());
         let is_hidden = overrides.any(|wanted| *wanted == Override::Hidden);
-        return server.instance_set_layer_mask(slot.instance, if is_hidden { 0 } else { layers() });
+        return set_layers(slot, if is_hidden { 0 } else { layers() });
     }
 
     let wanted = overrides.find(|wanted| **wanted != Override::Hidden);
@@ -127,5 +127,20 @@ fn apply(slot: Slot, stack: &[(u64, Override)], changed: &Override) {
             slot.instance,
             node.map_or(0.0, |node| node.get_extra_cull_margin()),
         );
+    }
+}
+
+/// Forward+ tests the present mask when it parts an instance from a light, so a mask changed in between leaves the
+/// light with a dangling pointer. Hiding the instance parts them first.
+fn set_layers(slot: Slot, layers: u32) {
+    let mut server = RenderingServer::singleton();
+    let node = slot.node.and_then(|node| Gd::<Node3D>::try_from_instance_id(node).ok());
+    let is_visible = node.is_some_and(|node| node.is_inside_tree() && node.is_visible_in_tree());
+    if is_visible {
+        server.instance_set_visible(slot.instance, false);
+    }
+    server.instance_set_layer_mask(slot.instance, layers);
+    if is_visible {
+        server.instance_set_visible(slot.instance, true);
     }
 }

@@ -18,7 +18,7 @@ impl Ghost {
         let instance = server.instance_create2(base, scenario);
         server.instance_set_layer_mask(instance, layers);
         server.instance_set_visible(instance, false);
-        Self { slot: Slot { instance, owner: owner.instance_id() }, _owner: owner }
+        Self { slot: Slot { instance, owner: owner.instance_id(), node: None }, _owner: owner }
     }
 
     /// Shows it at `transform`, or hides it.

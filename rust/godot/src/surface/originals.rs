@@ -1,11 +1,11 @@
 //! Follows the users' materials that are being cut: their shaders, and the values that the game gives them.
 
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::hash::{Hash, Hasher};
 use std::rc::{Rc, Weak};
 
 use godot::classes::base_material_3d::{Feature, Flags, TextureParam};
-use godot::classes::{BaseMaterial3D, RenderingServer, Shader, ShaderMaterial};
+use godot::classes::{BaseMaterial3D, ClassDb, RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHasher};
 
@@ -22,6 +22,7 @@ type LookId = (Option<InstanceId>, Option<Rid>);
 pub struct Original {
     pub look: Look,
     class: Class,
+    property_names: OnceCell<Vec<StringName>>,
     state: RefCell<State>,
 }
 
@@ -41,6 +42,7 @@ pub struct State {
     pub values: Vec<(Variant, u32)>,
     pub version: u32,
     fingerprint: u64,
+    properties: Option<u32>,
     polled: Option<u64>,
 }
 
@@ -78,7 +80,10 @@ impl Originals {
             }
             let mut state = original.state.borrow_mut();
             state.polled = Some(self.frame.get());
-            state.read_values(original);
+            let properties = original.properties_hash();
+            if properties.is_none() || properties != std::mem::replace(&mut state.properties, properties) {
+                state.read_values(original);
+            }
         }
         original.state.borrow()
     }
@@ -110,7 +115,7 @@ impl Originals {
             let originals = &library.originals;
             for (index, original) in waiting.iter().enumerate() {
                 let program =
-                    shaders.as_ref().and_then(|shaders| originals.programs.of(shaders[index], None));
+                    shaders.as_ref().and_then(|shaders| originals.programs.of_standard(shaders[index]));
                 if program.is_none() && !originals.has_warned.replace(true) {
                     report::warning(
                         "this engine does not give out the code of standard materials, so they are cut with a plain shader.",
@@ -133,11 +138,33 @@ impl Original {
             Some(Err(other)) => other.try_cast().map_or(Class::Default, Class::Shaded),
             None => Class::Default,
         };
-        Self { look: look.clone(), class, state: RefCell::default() }
+        Self { look: look.clone(), class, property_names: OnceCell::new(), state: RefCell::default() }
     }
 
     fn shader(&self) -> Option<Gd<Shader>> {
         if let Class::Shaded(material) = &self.class { material.get_shader() } else { None }
+    }
+
+    /// Asking a render thread for values stalls it, so there the material's own properties tell when to ask.
+    fn properties_hash(&self) -> Option<u32> {
+        let Class::Standard(material) = &self.class else { return None };
+        let names = self.property_names.get_or_init(|| {
+            let is_needed =
+                self.look.parameters.is_none() && !RenderingServer::singleton().is_on_render_thread();
+            let listed = if is_needed {
+                ClassDb::singleton().class_get_property_list("BaseMaterial3D")
+            } else {
+                Array::new()
+            };
+            listed
+                .iter_shared()
+                .map(|property| StringName::from(&property.get_or_nil("name").to_string()))
+                .collect()
+        });
+        names
+            .iter()
+            .map(|name| material.get(name).hash_u32())
+            .reduce(|hash, next| hash.wrapping_mul(31) ^ next)
     }
 
     /// Changes when the game switches something on that takes another shader, as a hit flash may.
@@ -165,7 +192,7 @@ impl Original {
     fn set_program(&self, program: Rc<Program>) {
         let mut state = self.state.borrow_mut();
         state.values = vec![(Variant::nil(), 0); program.parameters.len()];
-        (state.program, state.polled) = (Some(program), None);
+        (state.program, state.polled, state.properties) = (Some(program), None, None);
     }
 }
 

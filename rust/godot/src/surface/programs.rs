@@ -1,7 +1,7 @@
 //! Shaders with the cut spliced in, cached by the code that they were made from.
 
 use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use dissolve_core::shader::{self, DEFAULT_MATERIAL, FALLBACK_MATERIAL, Features};
 use godot::classes::{RenderingServer, Shader};
@@ -76,6 +76,7 @@ impl Program {
 #[derive(Default)]
 pub struct Programs {
     by_code: RefCell<FxHashMap<String, Rc<Program>>>,
+    standard: RefCell<FxHashMap<Rid, Weak<Program>>>,
     default: OnceCell<Rc<Program>>,
     fallback: OnceCell<Rc<Program>>,
 }
@@ -109,6 +110,18 @@ impl Programs {
             Rc::new(Program { code: code.clone(), own_source, parameters, variants: RefCell::default() });
         known.insert(code, Rc::clone(&program));
         Some(program)
+    }
+
+    /// As [`Self::of`], for a standard material's shader, whose code never changes.
+    pub fn of_standard(&self, rid: Rid) -> Option<Rc<Program>> {
+        let mut known = self.standard.borrow_mut();
+        known.get(&rid).and_then(Weak::upgrade).or_else(|| {
+            // Such a shader gets a new RID each time that its last material is freed.
+            if known.len() >= KEPT_PROGRAMS {
+                known.clear();
+            }
+            self.of(rid, None).inspect(|program| _ = known.insert(rid, Rc::downgrade(program)))
+        })
     }
 
     /// For surfaces with no material.

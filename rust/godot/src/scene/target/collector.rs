@@ -130,7 +130,7 @@ impl<'a> Collector<'a> {
                 let bake = GridBake::of(map.clone());
                 for (mesh, instance) in bake.instances() {
                     let surfaces = self.surfaces(&mesh, None, |surface| mesh.surface_get_material(surface));
-                    let slot = Slot { instance, owner: mesh.instance_id() };
+                    let slot = Slot { instance, owner: mesh.instance_id(), node: Some(map.instance_id()) };
                     self.add_part(
                         map.clone().upcast(),
                         slot,
