@@ -42,10 +42,12 @@ func frame_times(count: int, each_frame: Callable = Callable()) -> Array[float]:
 	return times
 
 
-## The median microseconds of a frame, once it has settled.
-func frame_time(each_frame: Callable = Callable(), count: int = 150) -> float:
+## The microseconds of a settled frame that a tenth of `count` beat. A busy machine only ever adds time.
+func frame_time(each_frame: Callable = Callable(), count: int = 300) -> float:
 	await frame_times(10, each_frame)
-	return median(await frame_times(count, each_frame))
+	var times := await frame_times(count, each_frame)
+	times.sort()
+	return times[floori(count / 10.0)]
 
 
 ## The median microseconds of `work`.

@@ -8,7 +8,7 @@ var _plain := 0.0
 
 
 ## Nanoseconds for each of `count` things that are there now, and are then removed by `remove`.
-func _cost(count: int, remove: Callable, each_frame: Callable = Callable(), frames: int = 150) -> float:
+func _cost(count: int, remove: Callable, each_frame: Callable = Callable(), frames: int = 300) -> float:
 	var full := await frame_time(each_frame, frames)
 	remove.call()
 	_empty = await frame_time()

@@ -150,3 +150,19 @@ func test_a_hibernated_effect_wakes_in_the_targets_present_colour():
 	controller.progress = 0.1
 	await frames()
 	check_equal(controller.get_dot_colors()[0], Color.RED, "the dots' colour")
+
+
+func test_a_dense_model_is_cut_at_once_and_read_over_the_next_frames():
+	var grid = Make.with(QuadMesh.new(), {size = Vector2(2, 2), subdivide_width = 199, subdivide_depth = 199})
+	var mesh = ArrayMesh.new()
+	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, grid.get_mesh_arrays())
+	var target = add(Make.instance(mesh, Make.paint({albedo_texture = Make.quartered()})))
+	var before = sim.get_statistics()
+	var controller = sim.erode(target, Make.still({edge_width = 0.001, dot_scale = 0.01}))
+	controller.progress = 0.5
+	var after = sim.get_statistics()
+	check(after.meshes <= before.meshes and after.textures <= before.textures, "nothing is read in the call")
+	if draws:
+		check_near((await grab()).share_gone(), 0.5, 0.05, "the share gone in the first frame")
+	await frames(5)
+	check(Color.RED in controller.get_dot_colors(), "the dots have joined, in the texture's colours")

@@ -126,6 +126,9 @@ impl Erosion {
     }
 
     fn make_clouds(&mut self) {
+        if !self.subject.target.unread.is_empty() {
+            return;
+        }
         let (settings, services) = (self.subject.settings.clone(), self.subject.services.clone());
         let granted = if settings.dots_enabled { services.grant(settings.max_points as usize) } else { 0 };
         if granted > 0 {
@@ -258,7 +261,10 @@ impl Erosion {
 
     fn notice_changes(&mut self) -> bool {
         let change = self.subject.notice_changes();
-        if change == Change::Shape {
+        if change == Change::Completed {
+            (self.clouds, self.awaited) = (Vec::new(), None);
+            self.make_clouds();
+        } else if change == Change::Shape {
             self.remake_clouds();
         }
         change != Change::Nothing
@@ -296,8 +302,8 @@ impl Erosion {
         self.collect_dots();
         let activity = self.step_clouds(delta);
 
-        let is_idle =
-            is_waiting && !activity.away && self.subject.volumes.is_empty() && self.awaited.is_none();
+        let is_expecting = self.awaited.is_some() || !self.subject.target.unread.is_empty();
+        let is_idle = is_waiting && !activity.away && self.subject.volumes.is_empty() && !is_expecting;
         self.idle_seconds = if is_idle && !moved { self.idle_seconds + delta } else { 0.0 };
         let patience = self.subject.settings.hibernate_seconds;
         let has_no_voxels = self.clouds.is_empty() && !self.subject.settings.surface_enabled;
@@ -307,7 +313,7 @@ impl Erosion {
         }
         self.show();
 
-        let is_busy = activity.moving || self.awaited.is_some() || self.tick.presence < 1.0;
+        let is_busy = activity.moving || is_expecting || self.tick.presence < 1.0;
         let may_change = (is_idle && patience.is_finite()) || (moved && self.follows_pose());
         match self.drive {
             _ if self.is_hibernating => Need::Sleep,

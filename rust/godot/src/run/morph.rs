@@ -215,7 +215,13 @@ impl Morph {
     }
 
     fn notice_changes(&mut self) {
-        if self.ends.each_mut().map(Subject::notice_changes).contains(&Change::Shape) {
+        if self
+            .ends
+            .each_mut()
+            .map(Subject::notice_changes)
+            .iter()
+            .any(|change| matches!(change, Change::Shape | Change::Completed))
+        {
             self.remake_clouds();
             self.step_clouds(0.0);
         }

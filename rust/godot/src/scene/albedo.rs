@@ -14,7 +14,12 @@ pub const FAINT: f32 = 0.1;
 /// The albedo of a surface with no material, in sRGB.
 const DEFAULT_GREY: f32 = 0.8;
 
-pub fn read(material: Option<&Gd<Material>>, detail: Detail, assets: &Assets) -> Albedo {
+/// Leaves the texture out, and gives it instead, if `detail` is a sketch.
+pub fn read(
+    material: Option<&Gd<Material>>,
+    detail: Detail,
+    assets: &Assets,
+) -> (Albedo, Option<Gd<Texture2D>>) {
     let (mut albedo, texture) = match material.cloned().map(Gd::try_cast::<BaseMaterial3D>) {
         Some(Ok(standard)) => of_standard(&standard),
         Some(Err(other)) => {
@@ -22,10 +27,12 @@ pub fn read(material: Option<&Gd<Material>>, detail: Detail, assets: &Assets) ->
         }
         None => plain(),
     };
-    if detail == Detail::Colors || albedo.alpha_cutoff > 0.0 {
-        albedo.texture = texture.and_then(|texture| assets.texels(&texture));
+    let texture = texture.filter(|_| detail.has_colors || albedo.alpha_cutoff > 0.0);
+    if detail.is_sketch {
+        return (albedo, texture);
     }
-    albedo
+    albedo.texture = texture.and_then(|texture| assets.texels(&texture));
+    (albedo, None)
 }
 
 fn plain() -> (Albedo, Option<Gd<Texture2D>>) {

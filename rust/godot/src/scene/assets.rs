@@ -35,6 +35,14 @@ impl Assets {
         self.meshes.holds(mesh)
     }
 
+    /// Reads a mesh or a texture into its cache.
+    pub fn fetch(&self, resource: Gd<Resource>) {
+        match_class! { resource,
+            mesh @ Mesh => drop(self.geometry(&mesh)),
+            texture @ Texture2D => drop(self.texels(&texture)),
+        }
+    }
+
     /// `None` if the texture cannot be read, or not yet.
     pub fn texels(&self, texture: &Gd<Texture2D>) -> Option<Arc<Texels>> {
         // These change without saying so.

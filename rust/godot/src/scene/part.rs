@@ -60,11 +60,11 @@ impl Part {
     }
 
     /// Writes its joints and state into `pose`. A part that has gone stays where it was, hidden.
-    pub fn read_pose(&self, index: usize, pose: &mut Pose) {
+    pub fn read_pose(&mut self, index: usize, pose: &mut Pose) {
         let state = &mut pose.parts[index];
         let placement = self
             .is_present()
-            .then(|| self.node.clone().get_global_transform_interpolated().to_core())
+            .then(|| self.node.get_global_transform_interpolated().to_core())
             .filter(Affine3A::is_finite);
         let Some(placement) = placement else {
             state.hidden = true;

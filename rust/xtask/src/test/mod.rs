@@ -56,7 +56,8 @@ const PLAN: &[(Suite, &[Renderer])] = &[
     (Suite::Pixels, DRAWING),
     (Suite::Models, DRAWING),
     (Suite::Behaviour, &[Renderer::Compatibility, Renderer::Headless]),
-    (Suite::Threaded, &[Renderer::Mobile]),
+    // With a render thread, the Vulkan renderers report errors of their own as they exit.
+    (Suite::Threaded, &[Renderer::Compatibility]),
     (Suite::Examples, &[Renderer::Compatibility]),
     (Suite::Editor, &[Renderer::Compatibility]),
     (Suite::Release, &[Renderer::Compatibility]),

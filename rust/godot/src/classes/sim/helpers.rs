@@ -194,7 +194,9 @@ impl DissolveSim {
     #[func]
     fn sample(target: Variant, dot_size: f64, max_points: i64) -> VarDictionary {
         let library = Library::shared();
-        let read = |target| Target::read(&target, Detail::Colors, None, &library.assets);
+        let read = |target| {
+            Target::read(&target, Detail { has_colors: true, is_sketch: false }, None, &library.assets)
+        };
         let target = report::target_in(&target, "target").and_then(read);
         let target = target.inspect_err(|cause| report::error(format!("{cause}, so its sample is empty.")));
         let Some(mut target) =

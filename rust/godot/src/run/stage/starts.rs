@@ -20,12 +20,13 @@ impl Stage {
         target: &Gd<Node3D>,
         settings: &Rc<Settings>,
         abroad: Inheritance,
+        may_sketch: bool,
     ) -> Result<(Subject, Option<Legacy>), String> {
         let legacy = abroad
             .0
             .or_else(|| self.inheritance(target.instance_id()).0)
             .map(|legacy| legacy.seen_by(settings));
-        Ok((Subject::new(target, settings, legacy.as_ref(), &self.services)?, legacy))
+        Ok((Subject::new(target, settings, legacy.as_ref(), &self.services, may_sketch)?, legacy))
     }
 
     /// Starts an effect on one target, at `fresh_progress` unless it takes over. `abroad` is from another sim.
@@ -37,7 +38,9 @@ impl Stage {
         settings: Settings,
         (drive, fresh_progress): (Drive, f64),
     ) -> Result<(), String> {
-        let (subject, legacy) = self.subject(target, &Rc::new(settings), abroad)?;
+        // Without a surface there would be nothing to show meanwhile.
+        let may_sketch = settings.surface_enabled;
+        let (subject, legacy) = self.subject(target, &Rc::new(settings), abroad, may_sketch)?;
         let clock =
             Clock::new(drive, legacy.map_or(fresh_progress, |legacy| legacy.gone.into()), &subject.settings);
         let mut old = self.keys.get(&target.instance_id()).copied().and_then(|key| self.remove(key));
@@ -64,7 +67,8 @@ impl Stage {
         };
         // With nothing gone, a legacy passes on no pattern.
         let (old, legacy) = (&erosion.subject, erosion.subject.legacy(0.0));
-        if let Ok(subject) = Subject::new(&old.target.root, &Rc::new(settings), Some(&legacy), &old.services)
+        if let Ok(subject) =
+            Subject::new(&old.target.root, &Rc::new(settings), Some(&legacy), &old.services, false)
         {
             *clock = Clock::new(clock.drive, clock.progress, &subject.settings);
             erosion.retune(subject, clock);
@@ -95,7 +99,7 @@ impl Stage {
         }
 
         let settings = Rc::new(Settings { reveal_material: None, ..settings });
-        let [source, destination] = ends.map(|(end, abroad)| self.subject(end, &settings, abroad));
+        let [source, destination] = ends.map(|(end, abroad)| self.subject(end, &settings, abroad, false));
         let ((source, source_legacy), (destination, destination_legacy)) = (source?, destination?);
         let handed = [source_legacy, destination_legacy]
             .map(|legacy| legacy.map(|legacy| legacy.gone).filter(|&gone| gone > 0.0));
@@ -114,7 +118,7 @@ impl Stage {
     }
 
     pub fn prewarm(&mut self, target: &Gd<Node3D>, settings: Settings) -> Result<(), String> {
-        let subject = Subject::new(target, &Rc::new(settings), None, &self.services)?;
+        let subject = Subject::new(target, &Rc::new(settings), None, &self.services, false)?;
         self.rehearsals.extend(Rehearsal::new(subject));
         Ok(())
     }

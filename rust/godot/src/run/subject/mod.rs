@@ -30,7 +30,7 @@ pub enum Aim {
     Along(Vec3),
 }
 
-/// What the game has changed about a target.
+/// What has changed about a target.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Change {
     Nothing,
@@ -38,6 +38,8 @@ pub enum Change {
     Look,
     /// Its dots must be sampled again.
     Shape,
+    /// What it lacked has been read, and its dots can be sampled.
+    Completed,
 }
 
 pub struct Subject {
@@ -63,21 +65,24 @@ pub struct Subject {
     lacks_textures: bool,
 }
 
-fn detail(settings: &Settings) -> Detail {
-    if settings.dots_enabled { Detail::Colors } else { Detail::Coverage }
-}
-
 impl Subject {
     /// It shows whole until told otherwise. Half-open holes are inherited, so that a takeover does not pop.
+    /// If it `may_sketch`, a dense model is read over the next frames.
     pub fn new(
         root: &Gd<Node3D>,
         settings: &Rc<Settings>,
         legacy: Option<&Legacy>,
         services: &Rc<Services>,
+        may_sketch: bool,
     ) -> Result<Self, String> {
         let (assets, wearing) = (&services.library.assets, legacy.and_then(|legacy| legacy.wearing.clone()));
         let misses = assets.misses.get();
-        let mut target = Target::read(root, detail(settings), wearing.as_ref(), assets)?;
+        let mut target = Target::read(
+            root,
+            Detail { has_colors: settings.dots_enabled, is_sketch: may_sketch },
+            wearing.as_ref(),
+            assets,
+        )?;
         let survey = assets.surveys.of(target.posed.body());
         let inherited = legacy
             .filter(|legacy| legacy.gone > 0.0 && legacy.gone < 1.0)
@@ -183,12 +188,18 @@ impl Subject {
             return Change::Nothing;
         }
         let assets = &self.services.library.assets;
-        if std::mem::take(&mut self.lacks_textures) {
+        let is_last = self
+            .target
+            .unread
+            .pop()
+            .map(|resource| assets.fetch(resource))
+            .map(|()| self.target.unread.is_empty());
+        if is_last.unwrap_or_else(|| std::mem::take(&mut self.lacks_textures)) {
             if self.field.recipe.pattern == Pattern::Noise && self.settings.pattern_texture.is_some() {
                 self.field.recipe = self.settings.recipe(&self.target.root, assets);
             }
             self.read_again();
-            return Change::Shape;
+            return Change::Completed;
         }
         if self.target.is_stale(assets) { self.read_again() } else { Change::Nothing }
     }
@@ -196,15 +207,15 @@ impl Subject {
     /// The target must be present.
     pub fn read_again(&mut self) -> Change {
         let assets = &self.services.library.assets;
-        let mut target =
-            match Target::read(&self.target.root, detail(&self.settings), self.wearing.as_ref(), assets) {
-                Ok(target) => target,
-                Err(cause) => {
-                    report::error(format!("{cause} now, so its new parts are left as they are."));
-                    self.is_past_limits = true;
-                    return Change::Nothing;
-                }
-            };
+        let detail = Detail { has_colors: self.settings.dots_enabled, is_sketch: false };
+        let mut target = match Target::read(&self.target.root, detail, self.wearing.as_ref(), assets) {
+            Ok(target) => target,
+            Err(cause) => {
+                report::error(format!("{cause} now, so its new parts are left as they are."));
+                self.is_past_limits = true;
+                return Change::Nothing;
+            }
+        };
         let change = if target.succeed(&self.target) { Change::Look } else { Change::Shape };
         self.survey = assets.surveys.of(target.posed.body());
         self.venue.layers = target.layers();

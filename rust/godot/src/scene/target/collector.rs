@@ -6,10 +6,11 @@ use dissolve_core::albedo::Albedo;
 use dissolve_core::body::{PartPose, Piece, Pose, Rig};
 use dissolve_core::geometry::Geometry;
 use glam::{Affine3A, Mat4, Vec3, Vec4};
+use godot::classes::mesh::ArrayFormat;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{
-    BoneAttachment3D, GeometryInstance3D, GridMap, Material, Mesh, MultiMesh, Skeleton3D, SoftBody3D,
-    VisualInstance3D,
+    ArrayMesh, BoneAttachment3D, GeometryInstance3D, GridMap, Material, Mesh, MultiMesh, Skeleton3D,
+    SoftBody3D, VisualInstance3D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -27,6 +28,8 @@ const MAX_NODES: usize = 200_000;
 const MAX_DEPTH: usize = 512;
 /// A MultiMesh with more instances sheds dots from an even share of them.
 const MAX_INSTANCES: usize = 50_000;
+/// Indices and vertices: about 40,000 triangles.
+const SKETCH_ABOVE: usize = 150_000;
 const AMBIENT_CLASSES: [&str; 5] = ["GPUParticles3D", "CPUParticles3D", "Light3D", "Decal", "FogVolume"];
 
 /// A node's place in the target.
@@ -54,6 +57,7 @@ pub(super) struct Collector<'a> {
     pub drawn: Vec<Drawn>,
     pub pieces: Vec<Piece>,
     pub rest: Pose,
+    pub unread: Vec<Gd<Resource>>,
 }
 
 impl<'a> Collector<'a> {
@@ -63,8 +67,22 @@ impl<'a> Collector<'a> {
         wearing: Option<&'a Gd<Material>>,
         assets: &'a Assets,
     ) -> Self {
-        let (skins, albedos, parts, ambience, branches, drawn, pieces, rest) = Default::default();
-        Self { root, detail, wearing, assets, skins, albedos, parts, ambience, branches, drawn, pieces, rest }
+        let (skins, albedos, parts, ambience, branches, drawn, pieces, rest, unread) = Default::default();
+        Self {
+            root,
+            detail,
+            wearing,
+            assets,
+            skins,
+            albedos,
+            parts,
+            ambience,
+            branches,
+            drawn,
+            pieces,
+            rest,
+            unread,
+        }
     }
 
     /// Lists the nodes before it reads any, so that a target past a limit is refused quickly.
@@ -114,12 +132,35 @@ impl<'a> Collector<'a> {
                 ));
             }
         }
+        let found: Vec<_> = found.into_iter().map(|(node, place)| (Drawn::new(node), place)).collect();
+        let meshes = found.iter().filter_map(|(drawn, _)| match drawn {
+            Ok(Drawn { class: Class::Mesh(node), .. }) => node.get_mesh(),
+            _ => None,
+        });
+        self.detail.is_sketch = self.detail.is_sketch
+            && meshes.filter_map(|mesh| self.sketchable(&mesh)).sum::<usize>() > SKETCH_ABOVE;
         found.into_iter().for_each(|(node, place)| self.add_node(node, place));
         Ok(())
     }
 
-    fn add_node(&mut self, node: Gd<Node3D>, place: Placement) {
-        match Drawn::new(node).map_err(Gd::try_cast::<GridMap>) {
+    /// The indices and vertices of an unread mesh whose cut needs neither, because nothing deforms it.
+    fn sketchable(&self, mesh: &Gd<Mesh>) -> Option<usize> {
+        let mesh = Some(mesh)
+            .filter(|mesh| !self.assets.holds_mesh(mesh.instance_id()))?
+            .clone()
+            .try_cast::<ArrayMesh>()
+            .ok()?;
+        let surfaces = || 0..mesh.get_surface_count();
+        let is_skinned =
+            surfaces().any(|surface| mesh.surface_get_format(surface).is_set(ArrayFormat::BONES));
+        let size = |surface| {
+            (mesh.surface_get_array_len(surface) + mesh.surface_get_array_index_len(surface).max(0)) as usize
+        };
+        (!is_skinned && mesh.get_blend_shape_count() == 0).then(|| surfaces().map(size).sum())
+    }
+
+    fn add_node(&mut self, node: Result<Drawn, Gd<Node3D>>, place: Placement) {
+        match node.map_err(Gd::try_cast::<GridMap>) {
             Ok(mut drawn) => {
                 self.add_geometry(&drawn, place);
                 // Afterwards, as reading a primitive can build it.
@@ -210,15 +251,31 @@ impl<'a> Collector<'a> {
         material_of: impl Fn(i32) -> Option<Gd<Material>>,
     ) -> Vec<Surface> {
         let overlay = node.and_then(|node| node.get_material_overlay());
+        let is_plain =
+            |node: &Gd<GeometryInstance3D>| node.is_class("MeshInstance3D") && !node.is_class("SoftBody3D");
+        let geometry =
+            if self.detail.is_sketch && node.is_some_and(is_plain) && self.sketchable(mesh).is_some() {
+                self.unread.push(mesh.clone().upcast());
+                let shell = Arc::new(Geometry::shell(
+                    mesh.get_aabb().position.to_core(),
+                    mesh.get_aabb().end().to_core(),
+                ));
+                vec![shell; mesh.get_surface_count() as usize].into()
+            } else {
+                self.assets.geometry(mesh)
+            };
         let surface = |(geometry, index): (&Arc<Geometry>, i32)| {
             let material = self.wearing.cloned().or_else(|| material_of(index));
-            let albedo = (self.albedos.entry(material.as_ref().map(Gd::instance_id)))
-                .or_insert_with(|| albedo::read(material.as_ref(), self.detail, self.assets));
+            let albedo = (self.albedos.entry(material.as_ref().map(Gd::instance_id))).or_insert_with(|| {
+                let (albedo, unread) = albedo::read(material.as_ref(), self.detail, self.assets);
+                self.unread.extend(unread.map(Gd::upcast));
+                albedo
+            });
             let default = material.is_none().then_some(Look { material: None, parameters: None });
             let looks = default.into_iter().chain(Look::chain(material)).chain(Look::chain(overlay.clone()));
             (Arc::clone(geometry), albedo.clone(), looks.collect())
         };
-        self.assets.geometry(mesh).iter().zip(0..).map(surface).collect()
+        geometry.iter().zip(0..).map(surface).collect()
     }
 
     fn add_part(
@@ -274,7 +331,10 @@ impl<'a> Collector<'a> {
             unskinned.for_each(|piece| piece.first_joint = own_joint);
         }
         self.rest.parts.push(PartPose { hidden: place.hidden, ..PartPose::default() });
-        let (mesh, pieces) = (mesh.map(Gd::instance_id), first_piece..self.pieces.len());
+        let (mesh, pieces) = (
+            mesh.map(Gd::instance_id).filter(|&mesh| self.assets.holds_mesh(mesh)),
+            first_piece..self.pieces.len(),
+        );
         let looks = surfaces.into_iter().map(|(_, _, looks)| looks).collect();
         self.parts.push(Part { node, slot, kind, mesh, looks, rest: place.rest, pieces, first_joint });
     }

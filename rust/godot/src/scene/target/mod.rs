@@ -18,13 +18,13 @@ use crate::convert::ToCore;
 /// Nodes in this group are left alone, with their children.
 pub const IGNORE_GROUP: &str = "dissolve_ignore";
 
-/// How much of each material is read.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Detail {
-    /// Only what decides where it draws.
-    Coverage,
-    /// Its colours too, for dots.
-    Colors,
+/// How much of a target is read.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    /// Its colours, for dots, and not only what decides where it draws.
+    pub has_colors: bool,
+    /// Lets the bounds of a dense, unread model stand in for it, as reading it back at once would drop frames.
+    pub is_sketch: bool,
 }
 
 pub struct Target {
@@ -33,6 +33,8 @@ pub struct Target {
     /// Its lights, decals and particles.
     pub ambience: Vec<Gd<VisualInstance3D>>,
     pub posed: Posed,
+    /// The meshes and textures that a sketch has left out.
+    pub unread: Vec<Gd<Resource>>,
     /// Every node in it, with its number of children.
     branches: Vec<(Gd<Node>, i32)>,
     drawn: Vec<Drawn>,
@@ -50,10 +52,10 @@ impl Target {
     ) -> Result<Self, String> {
         let mut found = Collector::new(root, detail, wearing, assets);
         found.walk()?;
-        let Collector { parts, ambience, branches, drawn, pieces, rest, .. } = found;
+        let Collector { parts, ambience, branches, drawn, pieces, rest, unread, .. } = found;
         let (spare, pose) = (rest.clone(), rest.clone());
         let posed = Posed::new(Arc::new(Body::new(pieces, rest)), pose);
-        let mut target = Self { root: root.clone(), parts, ambience, posed, branches, drawn, spare };
+        let mut target = Self { root: root.clone(), parts, ambience, posed, unread, branches, drawn, spare };
         target.read_pose();
         Ok(target)
     }
@@ -100,7 +102,7 @@ impl Target {
         let present = self.posed.pose();
         self.spare.joints.clone_from(&present.joints);
         self.spare.frame = frame_of(self.root.get_global_transform_interpolated()).unwrap_or(present.frame);
-        for (index, part) in self.parts.iter().enumerate() {
+        for (index, part) in self.parts.iter_mut().enumerate() {
             part.read_pose(index, &mut self.spare);
         }
         self.posed.swap_pose(&mut self.spare)
