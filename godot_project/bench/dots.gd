@@ -171,18 +171,13 @@ func bench_sizes() -> void:
 
 
 func bench_chunks() -> void:
-	var runner := model("mannequiny")
-	var effect := lasting(0, {chunks_enabled = true, dots_enabled = false})
-	sim.erode(runner, effect).progress = 0.999
-	var flying := await _cost(1000, sim.stop_all)
+	for runner in 20:
+		sim.erode(model("mannequiny"), lasting(0, {chunks_enabled = true})).progress = 0.999
+	var flying := await _cost(20000, sim.stop_all)
 	var copies: Array[MeshInstance3D] = []
-	for bone in 45:
-		copies.append(ball(BoxMesh.new()))
+	var mesh := BoxMesh.new()
+	for bone in 20 * 45:
+		copies.append(ball(mesh))
 	var move := func() -> void: copies.map(func(copy: Node3D) -> void: copy.rotate_y(0.01))
-	row(
-		"A character in chunks, a frame",
-		flying,
-		"moving 45 nodes",
-		await _cost(1000, func() -> void: pass, move),
-		"µs"
-	)
+	var moving := await _cost(20000, func() -> void: pass, move)
+	row("A character in chunks, a frame", flying, "turning a node for each of its 45 bones", moving, "µs")

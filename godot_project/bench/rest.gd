@@ -22,7 +22,7 @@ func bench_hibernating() -> void:
 		walls.append(ball(mesh))
 	var without: Array[float] = []
 	var asleep: Array[float] = []
-	for repeat in 3:
+	for repeat in 15:
 		without.append(await frame_time())
 		for wall in walls:
 			sim.erode(wall, lasting(50, {hibernate_seconds = 0.0}))
