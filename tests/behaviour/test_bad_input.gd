@@ -235,7 +235,7 @@ func test_every_number_of_every_call():
 		check_between(DissolveSim.sample(box, 0.25, count).positions.size(), 0, 56, "of a sample")
 
 
-func test_limits_are_refused_with_little_memory():
+func test_limits_are_refused_before_anything_is_read():
 	var deep = add(Node3D.new())
 	var tip = deep
 	for level in 600:
@@ -248,7 +248,11 @@ func test_limits_are_refused_with_little_memory():
 	add(crowd)
 	var before = sim.get_statistics()
 	await _check_refused("more than 20000 parts", sim.play.bind(crowd, null))
-	check_equal(sim.get_statistics().surveys <= before.surveys, true, "whether nothing was read")
+	var thicket = Node3D.new()
+	for branch in 500:
+		thicket.add_child(Make.group(range(400).map(func(_twig): return Node.new())))
+	await _check_refused("more than 200000 nodes", sim.play.bind(add(thicket), null))
+	check(sim.get_statistics().surveys <= before.surveys, "nothing was read")
 	check_equal(Make.effect({max_points = 1 << 40}).max_points, 4000000, "the most points")
 	var vast = DissolveSim.surface_points(
 		Transform3D(), Vector3.ONE * 1e9, DissolveSim.SHAPE_SPHERE, 0.0001, 1000

@@ -120,7 +120,8 @@ func _colors(material, mesh = null):
 	target.free()
 	var colors = {}
 	for index in sample.positions.size():
-		colors[Vector2(sample.positions[index].x, sample.positions[index].y)] = sample.colors[index]
+		var centre = sample.positions[index].snappedf(0.125)
+		colors[Vector2(centre.x, centre.y)] = sample.colors[index]
 	return colors
 
 

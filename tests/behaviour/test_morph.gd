@@ -104,7 +104,7 @@ func test_with_the_surface_on_one_end_burns_as_the_other_closes():
 		add(Make.quad(Make.flat(Color.GREEN), 1.0), Vector3.RIGHT * 0.5)
 	]
 	var controller = sim.morph(
-		ends[0], ends[1], Make.effect({stagger = 0.4, edge_width = 0.001, dot_scale = 0.01})
+		ends[0], ends[1], Make.effect({duration = 100.0, stagger = 0.4, edge_width = 0.001, dot_scale = 0.01})
 	)
 	for moment in [[0.0, 1.0, 0.0], [0.2, 0.5, 0.0], [0.5, 0.0, 0.0], [0.8, 0.0, 0.5], [0.99, 0.0, 0.975]]:
 		controller.progress = moment[0]

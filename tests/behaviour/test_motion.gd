@@ -173,7 +173,7 @@ func test_homes_follow_skeleton_modifiers():
 	strip.add_child(aim)
 	Make.with(aim, {bone = 1, target_node = goal.get_path()})
 	await frames(4)
-	check_near(Make.bounds(controller.get_dot_positions()).end.x, 0.75, 0.06, "the reach of the turned half")
+	check_near(Make.bounds(controller.get_dot_positions()).end.x, 0.8, 0.06, "the reach of the turned half")
 
 
 func test_homes_follow_a_soft_body():
@@ -187,3 +187,38 @@ func test_homes_follow_a_soft_body():
 		Make.mean(controller.get_dot_positions()).y, cloth.get_point_transform(0).y, 0.7, "the dots' height"
 	)
 	check(Make.mean(controller.get_dot_positions()).y < -0.7, "they have fallen with it")
+
+
+func test_a_change_to_the_target_does_not_cut_its_dots_short():
+	var changes = [
+		func(part): part.material_override = Make.flat(Color.RED), func(part): part.mesh = SphereMesh.new()
+	]
+	for change in changes:
+		var part = Make.box()
+		var target = add(Make.group([part, Make.with(Label3D.new(), {text = "10"})]))
+		await frames(2)
+		var controller = sim.play(target, Make.effect({dot_lifetime = 1.0}))
+		await frames(11)
+		change.call(part)
+		check_between(await until_finished(controller), 50, 65, "the frames until the last dot has faded")
+
+
+func test_dots_do_not_keep_the_flash_of_the_killing_blow():
+	if skip_if(not draws):
+		return
+	for settings in [{}, {surface_enabled = false}]:
+		for is_override in [true, false]:
+			var box = add(Make.box(Make.paint({albedo_color = Color.GREEN if is_override else Color.RED})))
+			box.material_override = Make.flat(Color.RED) if is_override else null
+			var controller = sim.erode(box, Make.still(settings))
+			controller.progress = 0.2
+			await frames(3)
+			box.material_override = null
+			box.mesh.material.albedo_color = Color.GREEN
+			await frames(3)
+			controller.progress = 1.0
+			await frames(3)
+			var colors = controller.get_dot_colors()
+			check_near(
+				colors.count(Color.GREEN) / float(colors.size()), 0.8, 0.07, "the share that left green"
+			)

@@ -197,6 +197,9 @@ func _run(run_seed, count):
 		if not survivors[index].is_inside_tree():
 			add(survivors[index])
 	await seconds(0.6)
+	# A target freed outside the tree gives no signal, so a sim forgets it at its next step.
+	(sims + [DissolveSim.shared()]).map(func(each): each.get_statistics())
+	await frames()
 	check(
 		signals.all(func(results): return results.size() == 1),
 		"each effect of seed %d finished once" % run_seed

@@ -74,3 +74,16 @@ func test_chunks_cross_over_in_a_morph():
 	await until_finished(controller)
 	var picture = await grab()
 	check_equal(picture.count_like(Color.RED), picture.covered(), "the pixels of the destination")
+
+
+func test_chunks_in_the_air_follow_a_change_of_material():
+	var strip = add(Make.rigged(Make.strip(), Make.with(Make.flat(Color.GREEN), {cull_mode = 2})))
+	strip.get_node("Skin").material_override = Make.flat(Color.RED)
+	sim.play(strip, Make.effect(ALONE.merged({drift = Vector3.ZERO, dot_lifetime = 10.0})))
+	await seconds(0.25)
+	strip.get_node("Skin").material_override = null
+	await frames(2)
+	var picture = await grab()
+	check(
+		picture.count_like(Color.GREEN) > 200 and picture.count_like(Color.RED) == 0, "they are green again"
+	)

@@ -193,3 +193,11 @@ func test_prewarming_draws_nothing_and_leaves_nothing_to_compile():
 		compiled,
 		"the pipelines"
 	)
+
+
+func test_voxels_of_a_mesh_with_no_material_keep_its_grey():
+	light_flatly()
+	var quad = add(Make.quad(null))
+	var whole = await grab()
+	sim.erode(quad, Make.voxels({dot_size = 0.25}))
+	check_equal((await grab()).differences(whole, 16), 0, "the pixels that differ")

@@ -109,3 +109,10 @@ func test_it_combines_with_a_playing_effect():
 	check_near(await _gone(), 0.5 + PI / 32.0, 0.015, "the share gone")
 	sim.restore(quad)
 	check_near(await _gone(), PI / 16.0, 0.01, "the share gone once the effect has stopped")
+
+
+func test_a_wrong_target_path_is_reported_once():
+	expect_message('"Wall" leads to no Node3D from the volume')
+	add(Make.with(Make.quad(), {name = "Wall"}))
+	_volume({targets = [^"Wall"] as Array[NodePath]})
+	check_equal(await _gone(), 0.0, "the share gone")

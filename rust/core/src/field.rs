@@ -158,7 +158,7 @@ impl Field {
             let (mut places, mut orders) = (Columns::default(), Column::default());
             for (lane, site) in sites.iter().enumerate() {
                 places.set(lane, if self.recipe.world_space { posed.locate(&site.spot) } else { site.rest });
-                orders.0[lane] = self.order_of(site);
+                orders.0[lane] = self.order_of(site, posed);
             }
             // `dissolve_key` is the shader's twin.
             let grains = grain(simd, places.load(simd).transform(simd, &self.to_noise));
@@ -171,12 +171,12 @@ impl Field {
     }
 
     #[inline(always)]
-    fn order_of(&self, site: &Site) -> f32 {
+    fn order_of(&self, site: &Site, posed: &Posed) -> f32 {
         match &self.recipe.pattern {
             Pattern::Noise => 0.0,
             Pattern::Axis(_) => self.order.dot(site.rest.extend(1.0)),
             Pattern::Point(point) => site.rest.distance(*point) * self.order.w,
-            Pattern::Texture(texels) => texels.read(site.uv, Sampler::DEFAULT).x,
+            Pattern::Texture(texels) => texels.read(site.uv(posed.body()), Sampler::DEFAULT).x,
         }
     }
 

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 /// A surface's arrays. Those that it lacks are empty; the others have an entry for each vertex.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub struct Geometry {
     /// Vertices in the mesh's own space.
     pub positions: Vec<Vec3>,

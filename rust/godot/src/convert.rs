@@ -2,6 +2,7 @@
 
 use dissolve_core::albedo::to_linear;
 use glam::{Affine3A, Mat3, Vec2, Vec3, Vec4};
+use godot::classes::RenderingServer;
 use godot::prelude::*;
 
 /// A value that the core has its own type for.
@@ -65,4 +66,9 @@ pub fn linear(color: Color) -> Vec3 {
 /// An opaque colour.
 pub fn color(srgb: Vec3) -> Color {
     Color::from_rgb(srgb.x, srgb.y, srgb.z)
+}
+
+/// Whether shaders work in sRGB, as in the Compatibility renderer, and not in linear light.
+pub fn shades_in_srgb() -> bool {
+    RenderingServer::singleton().get_current_rendering_method() == "gl_compatibility"
 }

@@ -10,6 +10,7 @@ use glam::{Mat3, Vec2, Vec3};
 pub use self::lattice::{Shape, grid_points, snap, surface_points, voxel_centre};
 pub use self::probes::Probes;
 pub use self::voxels::{Request, sample};
+use crate::albedo::Albedo;
 use crate::body::{Body, Rig, Spot};
 use crate::posed::Posed;
 
@@ -20,8 +21,8 @@ pub struct Site {
     pub spot: Spot,
     /// Where it is at rest, in the target's frame.
     pub rest: Vec3,
-    /// Its first UV.
-    pub uv: Vec2,
+    triangle: u32,
+    along: Vec2,
 }
 
 /// The shares of a triangle's three corners, from those of the last two.
@@ -41,11 +42,20 @@ impl Site {
                 ) * spot.weights
             }
         };
-        Self {
-            spot,
-            rest,
-            uv: on.geometry.blend(&on.geometry.uvs, triangle, weights(along)).unwrap_or_default(),
-        }
+        Self { spot, rest, triangle, along }
+    }
+
+    /// Its first UV.
+    pub(crate) fn uv(&self, body: &Body) -> Vec2 {
+        let geometry = body.pieces.get(self.spot.piece as usize).map(|piece| &piece.geometry);
+        geometry
+            .and_then(|geometry| geometry.blend(&geometry.uvs, self.triangle, weights(self.along)))
+            .unwrap_or_default()
+    }
+
+    /// Its sRGB colour under `albedo`.
+    pub fn color(&self, body: &Body, albedo: &Albedo) -> [u8; 3] {
+        albedo.color(&body.pieces[self.spot.piece as usize].geometry, self.triangle, weights(self.along))
     }
 }
 

@@ -12,6 +12,7 @@ use crate::body::{Body, Pose};
 const FULL_ENOUGH: f32 = 0.8;
 /// Bounds the work on surfaces that are nearly all cut out, or lie on top of each other.
 const CANDIDATES_PER_POINT: usize = 256;
+const CORNERS: [Vec2; 3] = [Vec2::ZERO, Vec2::X, Vec2::Y];
 const FINEST: f32 = 1e-4;
 
 /// What to sample for.
@@ -59,9 +60,9 @@ pub fn sample(body: &Body, pose: &Pose, request: Request) -> Sample {
     sample.sites.reserve_exact(cells.len());
     for (cell, occupant) in cells {
         let facet = &facets[occupant.facet as usize];
-        let piece = &body.pieces[facet.piece as usize];
-        sample.sites.push(Site::new(body, facet.piece, facet.triangle, occupant.along));
-        sample.colors.push(piece.albedo.color(&piece.geometry, facet.triangle, weights(occupant.along)));
+        let site = Site::new(body, facet.piece, facet.triangle, occupant.along);
+        sample.colors.push(site.color(body, &body.pieces[facet.piece as usize].albedo));
+        sample.sites.push(site);
         if request.snapped {
             sample.nudges.push(cell_centre(cell, grid.size) - facet.at(occupant.along));
         }
@@ -130,7 +131,7 @@ impl Filler<'_> {
             let mut jitter = random.fork();
             // Voxels must leave no gap in a wall; free dots must show no rows.
             let offset = || if self.request.snapped { 0.5 } else { jitter.f32() };
-            cover(facet, size * 0.5, offset, |along| {
+            let mut visit = |along| {
                 allowance = allowance.checked_sub(1)?;
                 if piece.albedo.covers(&piece.geometry, facet.triangle, weights(along)) {
                     let candidate = Occupant { facet: index as u32, along, priority: random.u32(..) };
@@ -140,7 +141,11 @@ impl Filler<'_> {
                     }
                 }
                 (cells.len() <= limit).then_some(())
-            })?;
+            };
+            cover(facet, size * 0.5, offset, &mut visit)?;
+            if self.request.snapped {
+                trace_edges(facet, size * 0.5, visit)?;
+            }
         }
         Some(Grid { size, cells })
     }
@@ -153,7 +158,6 @@ fn cover(
     mut offset: impl FnMut() -> f32,
     mut visit: impl FnMut(Vec2) -> Option<()>,
 ) -> Option<()> {
-    const CORNERS: [Vec2; 3] = [Vec2::ZERO, Vec2::X, Vec2::Y];
     let [a, b, c] = facet.corners;
     let opposite_edges = Vec3::new(b.distance_squared(c), c.distance_squared(a), a.distance_squared(b));
     let (apex, base) = (opposite_edges.max_position(), opposite_edges.max_element().sqrt());
@@ -169,6 +173,19 @@ fn cover(
             // A sliver's only row runs along its base, or its ends would be missed.
             let height = (row as f32 + offset()) / rows * if rows > 1.0 { 1.0 } else { 0.2 };
             visit(across.lerp(CORNERS[apex], height))?;
+        }
+    }
+    Some(())
+}
+
+/// Visits points just inside the edges. Rows miss voxels that a face only clips, which leaves a box's rim ragged.
+fn trace_edges(facet: &Facet, spacing: f32, mut visit: impl FnMut(Vec2) -> Option<()>) -> Option<()> {
+    for (from, to) in [(0, 1), (1, 2), (2, 0)] {
+        let length = facet.corners[from].distance(facet.corners[to]);
+        let steps = if length > spacing { (length / spacing).ceil() } else { 0.0 };
+        for step in 0..steps as u32 {
+            let on_edge = CORNERS[from].lerp(CORNERS[to], step as f32 / steps);
+            visit(on_edge.lerp(Vec2::splat(1.0 / 3.0), 0.05 * spacing / length))?;
         }
     }
     Some(())

@@ -284,7 +284,8 @@ impl DissolvePlayer {
             return;
         }
         match self.doing {
-            _ if !completed => (self.controller, self.doing) = (None, Doing::Nothing),
+            _ if !completed && in_editor() => self.release(),
+            _ if !completed => self.stop(),
             Doing::Bouncing(Drive::Forwards) => drop(self.start(Doing::Bouncing(Drive::Backwards))),
             Doing::Bouncing(_) => drop(self.start(Doing::Bouncing(Drive::Forwards))),
             _ if in_editor() => self.hold(),

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::{Activity, Venue};
 use crate::classes::Settings;
 use crate::convert::ToEngine;
-use crate::scene::{Target, array_at, rest_texture};
+use crate::scene::{Part, Target, array_at, rest_texture};
 use crate::services::Library;
 use crate::surface::{Cut, Dress, Ghost, RestSource, Wearer};
 
@@ -26,6 +26,10 @@ struct Fragment {
     /// It goes first, which leaves the cut nothing to restore.
     ghost: Ghost,
     cut: Cut,
+    /// Stays on until `cut` is ready.
+    outgoing: Option<Cut>,
+    part: usize,
+    surfaces: Surfaces,
     _mesh: Gd<Mesh>,
     joint: usize,
     pivot: Spot,
@@ -63,11 +67,15 @@ impl Chunks {
             let (venue, chunk) = (venue?, &chunks[index]);
             let (mesh, surfaces) = shape(chunk, target, &mut arrays)?;
             let ghost = Ghost::new(mesh.get_rid(), venue.scenario(), venue.layers);
-            let wearer = Wearer { slot: ghost.slot, surfaces, multimesh: None, scale: 1.0 };
-            let cut = Cut::new([wearer].into_iter(), dress(&this.settings, &this.field), library);
+            let part = target.posed.body().pieces[chunk.triangles[0].0].part;
+            let cut =
+                cut(&ghost, &target.parts[part], &surfaces, dress(&this.settings, &this.field), library);
             let gone = if this.settings.surface_enabled { gone[index] } else { 0.0 };
             Some(Fragment {
                 cut,
+                outgoing: None,
+                part,
+                surfaces,
                 ghost,
                 _mesh: mesh,
                 joint: chunk.joint,
@@ -104,8 +112,28 @@ impl Chunks {
         }
     }
 
+    /// Takes on the materials of a `target` that has been read again, with the same shape.
+    pub fn redress(&mut self, target: &Target, library: &Rc<Library>) {
+        for fragment in self.fragments.iter_mut().flatten() {
+            let new = cut(
+                &fragment.ghost,
+                &target.parts[fragment.part],
+                &fragment.surfaces,
+                dress(&self.settings, &self.field),
+                library,
+            );
+            let old = std::mem::replace(&mut fragment.cut, new);
+            fragment.outgoing = Some(old).filter(Cut::is_worn).or(fragment.outgoing.take());
+        }
+        self.is_dirty = true;
+        self.present(None);
+    }
+
     pub(super) fn refresh(&mut self) {
-        self.fragments.iter_mut().flatten().for_each(|fragment| fragment.cut.refresh());
+        for fragment in self.fragments.iter_mut().flatten() {
+            fragment.cut.refresh();
+            fragment.outgoing.take_if(|_| fragment.cut.is_worn());
+        }
     }
 }
 
@@ -113,20 +141,26 @@ fn dress<'a>(settings: &'a Settings, field: &'a Field) -> Dress<'a> {
     Dress { settings, field, size: 1.0, has_volumes: false, is_plain: true }
 }
 
-type Surfaces<'a> = Vec<(&'a [crate::scene::Look], RestSource)>;
+/// For each surface of a chunk, which of its part's it is, and its rest positions.
+type Surfaces = Vec<(usize, RestSource)>;
+
+fn cut(ghost: &Ghost, part: &Part, surfaces: &Surfaces, dress: Dress, library: &Rc<Library>) -> Cut {
+    let surfaces = surfaces.iter().map(|(surface, rest)| (&part.looks[*surface][..], rest.clone())).collect();
+    Cut::new([Wearer { slot: ghost.slot, surfaces, multimesh: None, scale: 1.0 }].into_iter(), dress, library)
+}
 
 /// A rigid part's own mesh, or a new one frozen in the present pose. `arrays` spares repeated readbacks.
-fn shape<'a>(
+fn shape(
     chunk: &Chunk,
-    target: &'a Target,
+    target: &Target,
     arrays: &mut FxHashMap<usize, VarArray>,
-) -> Option<(Gd<Mesh>, Surfaces<'a>)> {
+) -> Option<(Gd<Mesh>, Surfaces)> {
     let (body, pose) = (target.posed.body(), target.posed.pose());
     let part = &target.parts[body.pieces[chunk.triangles[0].0].part];
     let source = Gd::<Mesh>::try_from_instance_id(part.mesh?).ok()?;
     if body.pieces[part.pieces.clone()].iter().take(part.looks.len()).all(|piece| piece.rig == Rig::Rigid) {
         let rest = RestSource::Vertices(body.rest.joints[chunk.joint]);
-        return Some((source, part.looks.iter().map(|looks| (&looks[..], rest.clone())).collect()));
+        return Some((source, (0..part.looks.len()).map(|surface| (surface, rest.clone())).collect()));
     }
 
     let (mut mesh, mut surfaces) = (ArrayMesh::new_gd(), Vec::new());
@@ -152,7 +186,7 @@ fn shape<'a>(
         }
         mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &picked);
         let rest = vertices.iter().map(|&vertex| piece.vertex(vertex as usize, &body.rest).into());
-        surfaces.push((&part.looks[surface][..], RestSource::Texture(rest_texture(rest))));
+        surfaces.push((surface, RestSource::Texture(rest_texture(rest))));
     }
     Some((mesh.upcast(), surfaces))
 }

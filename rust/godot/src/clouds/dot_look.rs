@@ -5,13 +5,11 @@ use std::cell::OnceCell;
 use dissolve_core::shader::dot_shader;
 use glam::{Mat3, Quat};
 use godot::classes::base_material_3d::Flags;
-use godot::classes::{
-    BaseMaterial3D, BoxMesh, Material, Mesh, QuadMesh, RenderingServer, Shader, ShaderMaterial,
-};
+use godot::classes::{BaseMaterial3D, BoxMesh, Material, Mesh, QuadMesh, Shader, ShaderMaterial};
 use godot::prelude::*;
 
 use crate::classes::{DissolveEffect, Settings};
-use crate::convert::{ToCore, ToEngine, linear};
+use crate::convert::{ToCore, ToEngine, linear, shades_in_srgb};
 use crate::surface::gradient_texture;
 
 /// The built-in meshes and shaders, for cubes and then for sprites.
@@ -49,10 +47,7 @@ impl DotLook {
             .clone()
             .unwrap_or_else(|| stock.meshes[usize::from(is_soft)].get_or_init(built_in).clone());
         let (material, layout) = match &settings.dot_material {
-            Some(material) => {
-                let srgb = RenderingServer::singleton().get_current_rendering_method() == "gl_compatibility";
-                (taking_colors(material), Layout::Standard { srgb })
-            }
+            Some(material) => (taking_colors(material), Layout::Standard { srgb: shades_in_srgb() }),
             None => (own_material(settings, is_soft, stock), Layout::Packed),
         };
         let bounds = mesh.get_aabb();

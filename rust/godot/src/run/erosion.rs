@@ -1,13 +1,16 @@
 //! An effect on one target: played forwards, backwards or by hand.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use dissolve_core::budget::Share;
-use dissolve_core::dots::{Motion, Role, Style, Swarm, Tick};
+use dissolve_core::dots::{Motion, Role, Swarm, Tick};
 use dissolve_core::field::{Ranking, front_share};
 use dissolve_core::sampling::Sample;
+use rustc_hash::FxBuildHasher;
 
 use super::clock::{Clock, Drive};
+use super::dot_style::{PIVOT_STYLE, dot_style};
 use super::leftover::Leftover;
 use super::subject::{Aim, Change, Legacy, Showing, Subject};
 use super::surroundings::Surroundings;
@@ -23,8 +26,10 @@ pub struct Erosion {
     clouds: Vec<(Cloud<Swarm>, Arc<Sample>)>,
     /// Dots that are still being sampled, and the budget held for them.
     awaited: Option<(Sampling, Share, usize)>,
-    /// Clouds that it has let go of, for the stage to take.
-    pub shed: Vec<Leftover>,
+    /// The clouds of shapes that its target no longer has.
+    shed: Vec<Leftover>,
+    /// A hash of the albedos that the dots at home have, once that is not their sample's.
+    palette: Option<u64>,
     pub subject: Subject,
     pub surroundings: Surroundings,
     /// The last step.
@@ -46,29 +51,6 @@ pub struct Bequest {
     pose_version: u32,
 }
 
-/// Dots are drawn no larger than this many times the size that an uncrowded effect's would be.
-const MOST_SWELLING: f32 = 1.6;
-
-/// How dots from a sample of `granted` are drawn.
-pub fn dot_style(subject: &Subject, dot_size: f32, granted: usize) -> Style {
-    let settings = &subject.settings;
-    let role = if settings.surface_enabled { Role::Debris } else { Role::Voxel };
-    let crowding = (settings.max_points as f32 / granted as f32).sqrt();
-    let shrink = if role == Role::Debris && settings.dot_size == 0.0 {
-        (MOST_SWELLING / crowding).min(1.0)
-    } else {
-        1.0
-    };
-    Style {
-        role,
-        size: dot_size * settings.dot_scale * shrink,
-        spin: settings.spin,
-        askew: role == Role::Debris && settings.dot_mesh.is_none(),
-    }
-}
-
-pub const PIVOT_STYLE: Style = Style { role: Role::Pivot, size: 1.0, spin: true, askew: false };
-
 impl Erosion {
     pub fn new(subject: Subject, clock: &Clock, inherited: Option<Bequest>) -> Self {
         Self::starting(subject, clock, inherited, clock.progress as f32)
@@ -81,6 +63,7 @@ impl Erosion {
             clouds: Vec::new(),
             awaited: None,
             shed: Vec::new(),
+            palette: None,
             surroundings: Surroundings::new(&subject),
             subject,
             tick: Tick { from: share, to: share, presence: 1.0, ..Tick::default() },
@@ -95,7 +78,7 @@ impl Erosion {
             Some(Bequest { clouds, tick, pose_version }) => {
                 this.subject.target.posed.succeed(pose_version);
                 this.tick = Tick { seconds: tick.seconds, presence: tick.presence, ..this.tick };
-                this.clouds = clouds;
+                (this.clouds, this.palette) = (clouds, Some(0));
             }
             None => this.make_clouds(),
         }
@@ -120,9 +103,9 @@ impl Erosion {
 
     /// Starts again as `subject`, with dots in the air as if it had been playing so all along.
     pub fn retune(&mut self, subject: Subject, clock: &Clock) {
-        let inherited = self.bequeath(&subject);
+        // First, so that the new dots get the old ones' share of the budget.
         (self.clouds, self.awaited) = (Vec::new(), None);
-        *self = Self::starting(subject, clock, inherited, 0.0);
+        *self = Self::starting(subject, clock, None, 0.0);
     }
 
     fn make_clouds(&mut self) {
@@ -157,7 +140,7 @@ impl Erosion {
         if sample.sites.is_empty() {
             return;
         }
-        let style = dot_style(subject, sample.dot_size, granted);
+        let style = dot_style(&subject.settings, sample.dot_size, granted);
         let canvas =
             Canvas::new(sample.sites.len(), style.size, &subject.settings, subject.venue, &subject.services);
         let (sorted, seed) =
@@ -177,6 +160,7 @@ impl Erosion {
             }
         }
         self.clouds.push((cloud, sample));
+        self.palette = None;
         self.is_disturbed = true;
     }
 
@@ -186,15 +170,32 @@ impl Erosion {
     }
 
     /// Hands over the clouds, whose loose dots then finish fading.
-    pub fn release_clouds(&mut self) -> Option<Leftover> {
+    pub fn release_clouds(&mut self) -> Vec<Leftover> {
         self.awaited = None;
         let motion = self.surroundings.motion(&self.subject, 0.0);
-        Leftover::of_swarms(self.clouds.drain(..).map(|(cloud, _)| cloud).collect(), motion, self.tick)
+        let clouds = self.clouds.drain(..).map(|(cloud, _)| cloud).collect();
+        self.shed.drain(..).chain(Leftover::of_swarms(clouds, motion, self.tick)).collect()
+    }
+
+    /// Gives the dots at home the colours that the target has now.
+    fn recolor(&mut self) {
+        let Subject { target, services, .. } = &self.subject;
+        for (cloud, sample) in self.clouds.iter_mut().filter(|(cloud, _)| cloud.style.role != Role::Pivot) {
+            let (albedos, body) = (target.albedos(&services.library.assets), target.posed.body());
+            let sampled =
+                || FxBuildHasher.hash_one(body.pieces.iter().map(|piece| &piece.albedo).collect::<Vec<_>>());
+            let palette = FxBuildHasher.hash_one(&albedos);
+            if self.palette.replace(palette).unwrap_or_else(sampled) != palette {
+                cloud.dots.recolor(|index| {
+                    sample.sites[index].color(body, &albedos[sample.sites[index].spot.piece as usize])
+                });
+                self.is_disturbed = true;
+            }
+        }
     }
 
     fn remake_clouds(&mut self) {
-        let released = self.release_clouds();
-        self.shed.extend(released);
+        self.shed = self.release_clouds();
         self.gone_at_start = self.gone;
         if !self.is_hibernating {
             self.make_clouds();
@@ -266,6 +267,15 @@ impl Erosion {
             self.make_clouds();
         } else if change == Change::Shape {
             self.remake_clouds();
+        } else if change == Change::Look {
+            // The sample's colours are those of the old reading.
+            self.palette = self.palette.or(Some(0));
+            self.recolor();
+            for (cloud, _) in &mut self.clouds {
+                if let Display::Chunks(chunks) = &mut cloud.display {
+                    chunks.redress(&self.subject.target, &self.subject.services.library);
+                }
+            }
         }
         change != Change::Nothing
     }
@@ -300,7 +310,9 @@ impl Erosion {
             || self.subject.cut_follows_pose();
         let moved = cares_for_pose && self.look_around();
         self.collect_dots();
-        let activity = self.step_clouds(delta);
+        let mut activity = self.step_clouds(delta);
+        self.shed.retain_mut(|leftover| leftover.step(delta));
+        activity = activity.or(Activity { moving: !self.shed.is_empty(), away: !self.shed.is_empty() });
 
         let is_expecting = self.awaited.is_some() || !self.subject.target.unread.is_empty();
         let is_idle = is_waiting && !activity.away && self.subject.volumes.is_empty() && !is_expecting;
@@ -373,9 +385,11 @@ impl Erosion {
         } else {
             self.is_disturbed |= self.subject.read_volumes();
         }
-        if !self.is_hibernating {
-            self.subject.refresh();
+        if !self.is_hibernating && (self.subject.refresh() || self.has_stand_ins()) {
+            self.recolor();
+            is_stirred |= is_resting && self.is_disturbed;
         }
+        self.shed.iter_mut().for_each(Leftover::watch);
         self.clouds.iter_mut().for_each(|(cloud, _)| cloud.display.watch());
         is_stirred
     }

@@ -2,6 +2,7 @@
 
 mod beacons;
 mod clock;
+mod dot_style;
 mod erosion;
 mod handle;
 mod leftover;

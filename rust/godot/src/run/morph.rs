@@ -9,7 +9,7 @@ use dissolve_core::sampling::{Sample, voxel_centre};
 use glam::Vec3;
 
 use super::clock::Clock;
-use super::erosion::{PIVOT_STYLE, dot_style};
+use super::dot_style::{PIVOT_STYLE, dot_style};
 use super::leftover::Leftover;
 use super::subject::{Aim, Change, Legacy, Showing, Subject};
 use super::{EASING_SECONDS, LATEST_JOINING, Need};
@@ -108,7 +108,7 @@ impl Morph {
         };
         let pairs = pair_clouds(&self.places(0, &source), &self.places(1, &destination));
         let subject = &self.ends[0];
-        let style = dot_style(subject, dot_size, granted);
+        let style = dot_style(&subject.settings, dot_size, granted);
         let largest = style.size * (destination.dot_size / dot_size).max(1.0);
         let canvas = Canvas::new(pairs.len(), largest, &subject.settings, subject.venue, &subject.services);
         self.add_cloud([&source, &destination], None, &pairs, style, Display::Dots(canvas));
@@ -215,13 +215,8 @@ impl Morph {
     }
 
     fn notice_changes(&mut self) {
-        if self
-            .ends
-            .each_mut()
-            .map(Subject::notice_changes)
-            .iter()
-            .any(|change| matches!(change, Change::Shape | Change::Completed))
-        {
+        // Flights follow from progress alone, so new ones take over without a jump.
+        if self.ends.each_mut().map(Subject::notice_changes) != [Change::Nothing; 2] {
             self.remake_clouds();
             self.step_clouds(0.0);
         }

@@ -7,12 +7,10 @@ use godot::classes::{BaseMaterial3D, Material, RenderingServer, ShaderMaterial, 
 use godot::prelude::*;
 
 use super::{Assets, Detail};
-use crate::convert::ToCore;
+use crate::convert::{ToCore, shades_in_srgb};
 
 /// Blended texels fainter than this get no dot.
 pub const FAINT: f32 = 0.1;
-/// The albedo of a surface with no material, in sRGB.
-const DEFAULT_GREY: f32 = 0.8;
 
 /// Leaves the texture out, and gives it instead, if `detail` is a sketch.
 pub fn read(
@@ -36,7 +34,8 @@ pub fn read(
 }
 
 fn plain() -> (Albedo, Option<Gd<Texture2D>>) {
-    (Albedo { tint: Vec4::splat(DEFAULT_GREY), ..Albedo::default() }, None)
+    // The default material writes 0.6, which is 0.8 in sRGB where shaders work in linear light.
+    (Albedo { tint: Vec4::splat(if shades_in_srgb() { 0.6 } else { 0.8 }), ..Albedo::default() }, None)
 }
 
 fn of_standard(material: &Gd<BaseMaterial3D>) -> (Albedo, Option<Gd<Texture2D>>) {

@@ -1,8 +1,8 @@
 //! What has been read from meshes, textures and shaders, and what has been worked out from that.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use dissolve_core::albedo::Texels;
 use dissolve_core::geometry::Geometry;
@@ -19,6 +19,8 @@ pub struct Assets {
     meshes: ResourceCache<Rc<[Arc<Geometry>]>>,
     textures: ResourceCache<Option<Arc<Texels>>>,
     shaders: ResourceCache<Rc<AlbedoUniforms>>,
+    /// The sprites and labels in use, whose meshes are no resources.
+    flats: RefCell<Vec<Weak<Geometry>>>,
     pub surveys: Surveys,
     /// Goes up each time that a texture is asked for before it is built.
     pub misses: Cell<u32>,
@@ -28,6 +30,17 @@ impl Assets {
     /// One geometry for each surface.
     pub fn geometry(&self, mesh: &Gd<Mesh>) -> Rc<[Arc<Geometry>]> {
         self.meshes.get(mesh, || Some(meshes::read(mesh))).unwrap_or_default()
+    }
+
+    /// One copy of equal geometries, so that a label read again still has the same shape.
+    pub fn share(&self, geometry: Geometry) -> Arc<Geometry> {
+        let mut flats = self.flats.borrow_mut();
+        flats.retain(|flat| flat.strong_count() > 0);
+        flats.iter().filter_map(Weak::upgrade).find(|flat| **flat == geometry).unwrap_or_else(|| {
+            let shared = Arc::new(geometry);
+            flats.push(Arc::downgrade(&shared));
+            shared
+        })
     }
 
     /// Whether a mesh is unchanged since its geometry was read.

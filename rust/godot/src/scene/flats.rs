@@ -76,7 +76,11 @@ pub fn surfaces(node: &Gd<GeometryInstance3D>, assets: &Assets) -> Vec<(Arc<Geom
             ..Albedo::default()
         };
         let material = material_like(node, &geometry, is_msdf);
-        (Arc::new(geometry), albedo, Look { material: Some(material.upcast()), parameters: Some(parameters) })
+        (
+            assets.share(geometry),
+            albedo,
+            Look { material: Some(material.upcast()), parameters: Some(parameters) },
+        )
     };
     materials(node).enumerate().map(read).collect()
 }

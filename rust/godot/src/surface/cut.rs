@@ -155,15 +155,18 @@ impl Cut {
     }
 
     /// Takes on what the game has changed in the originals, and goes on the instances once all shaders are known.
-    pub fn refresh(&mut self) {
-        let mut is_ready = true;
+    /// Says whether any of their values had changed.
+    pub fn refresh(&mut self) -> bool {
+        let (mut is_ready, mut has_changed) = (true, false);
         for coat in &mut self.coats {
             let placement = coat
                 .multimesh
                 .as_ref()
                 .map(|(_, node)| node.clone().get_global_transform_interpolated().to_core());
             for pass in coat.surfaces.iter_mut().flatten() {
+                let version = pass.version;
                 is_ready &= pass.refresh(&self.library.originals, &self.values);
+                has_changed |= pass.version != version;
                 if let (Some(placement), RestSource::Vertices(rest)) = (placement, &pass.rest) {
                     pass.set(Uniform::ToRest, &matrix(*rest * placement.inverse()));
                 }
@@ -173,6 +176,7 @@ impl Cut {
             self.claims = self.coats.iter_mut().map(Coat::put_on).collect();
             self.touch_bounds();
         }
+        has_changed
     }
 
     /// Puts it back after the game has overwritten the server.

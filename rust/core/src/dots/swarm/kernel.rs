@@ -10,7 +10,7 @@ use crate::dots::forces::Bodies;
 use crate::dots::homes::Homes;
 use crate::dots::instance::{Instances, Writer};
 use crate::dots::{Drawn, Instance, Role, Style, Tick};
-use crate::lanes::{Column, Floats, LANES, Mask, Vectors, reroll, rest_of, saturate};
+use crate::lanes::{Column, Floats, LANES, Mask, Vectors, decay, reroll, rest_of, saturate};
 use crate::posed::Posed;
 
 /// The field is smooth, so blocks take turns to read it, this often in a second.
@@ -42,14 +42,11 @@ pub(super) struct Kernel<'a> {
     homes: &'a Homes,
     tick: Tick,
     motion: &'a Motion<'a>,
-    /// The share of its distance that a home-bound dot keeps over this tick.
-    distance_kept: f32,
 }
 
 impl<'a> Kernel<'a> {
     pub fn new(homes: &'a Homes, tick: Tick, motion: &'a Motion) -> Self {
-        let distance_kept = (-motion.return_speed * tick.delta).exp();
-        Self { homes, tick, motion, distance_kept }
+        Self { homes, tick, motion }
     }
 
     #[inline(always)]
@@ -229,9 +226,13 @@ impl<'a> Kernel<'a> {
         }
         let returning = !loose & age.simd_gt(0.0);
         if returning.any_true() {
-            new_age = returning.select((age - delta * UNWINDING).max(zero), new_age);
+            // Likewise, each returns only since progress passed it.
+            let share = if to < from { ((rank - to) / (from - to)).min(1.0) } else { zero + 1.0 };
+            let returned = share * delta;
+            new_age = returning.select(returned.mul_add(-UNWINDING, age).max(zero), new_age);
+            let distance_kept = decay(returned * self.motion.return_speed);
             // Shrinking the distance with the age lands a dot exactly, however its home moves.
-            pull_home(simd, dots.block, returning, new_age / age.max(f32::MIN_POSITIVE) * self.distance_kept);
+            pull_home(simd, dots.block, returning, new_age / age.max(f32::MIN_POSITIVE) * distance_kept);
         }
         new_age
     }

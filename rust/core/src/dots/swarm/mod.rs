@@ -132,6 +132,16 @@ impl Swarm {
         }
     }
 
+    /// Gives the dots at home the colours that `color_of` has for their sites. Those in the air keep theirs.
+    /// The next tick must be a disturbed one.
+    pub fn recolor(&mut self, color_of: impl Fn(usize) -> [u8; 3]) {
+        for (block, indices) in self.blocks.iter_mut().zip(self.order.chunks(LANES)) {
+            for (lane, &index) in indices.iter().enumerate().filter(|(lane, _)| block.age.0[*lane] == 0.0) {
+                block.color.0[lane] = Instance::pack_color(color_of(index as usize));
+            }
+        }
+    }
+
     /// The blocks from `first` on, with inertia if `motion` or any before it has forces.
     fn columns(&mut self, first: usize, motion: &Motion) -> (&Homes, Blocks<'_>) {
         if self.inertia.is_empty() && motion.forces != Forces::default() {

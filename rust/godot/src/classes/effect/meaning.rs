@@ -60,6 +60,7 @@ impl Settings {
         let look = |s: &Self| (s.dot_scale, s.dot_glow, s.dot_tint, s.edge_color, s.dot_lifetime, s.spin);
         shaping(self) == shaping(other)
             && look(self) == look(other)
-            && (&self.dot_mesh, &self.dot_material) == (&other.dot_mesh, &other.dot_material)
+            && (&self.dot_mesh, &self.dot_material, &self.edge_gradient)
+                == (&other.dot_mesh, &other.dot_material, &other.edge_gradient)
     }
 }

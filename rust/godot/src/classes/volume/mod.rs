@@ -66,7 +66,7 @@ pub struct DissolveVolume3D {
     #[var(set)]
     effect: Option<Gd<DissolveEffect>>,
 
-    /// The nodes that it cuts. With none, it cuts every mesh that it overlaps on [member cull_mask].
+    /// The nodes that it cuts, as paths from the volume or from the root. With none, it cuts every mesh that it overlaps on [member cull_mask].
     #[export_group(name = "Targets")]
     #[export]
     #[var(set)]
@@ -86,6 +86,7 @@ pub struct DissolveVolume3D {
     /// The effects that it started itself.
     started: FxHashMap<InstanceId, Gd<DissolveController>>,
     refused: Vec<InstanceId>,
+    has_checked_targets: bool,
     base: Base<Node3D>,
 }
 
@@ -145,7 +146,7 @@ impl DissolveVolume3D {
 
     #[func]
     fn set_targets(&mut self, value: Array<NodePath>) {
-        self.targets = value;
+        (self.targets, self.has_checked_targets) = (value, false);
         self.base_mut().notify_property_list_changed();
         self.base_mut().update_configuration_warnings();
     }
@@ -258,7 +259,18 @@ impl INode3D for DissolveVolume3D {
         self.beacon.set(self.volume());
         let wanted = match self.beacon.get() {
             None => Vec::new(),
-            Some(_) if !self.targets.is_empty() => self.listed_targets().flatten().collect(),
+            Some(_) if !self.targets.is_empty() => {
+                if !std::mem::replace(&mut self.has_checked_targets, true)
+                    && !Engine::singleton().is_editor_hint()
+                {
+                    let name = report::node_name(&self.base());
+                    self.get_configuration_warnings()
+                        .as_slice()
+                        .iter()
+                        .for_each(|fault| report::warning(format!("{name}: {fault}")));
+                }
+                self.listed_targets().flatten().collect()
+            }
             Some(volume) => self.overlapped(&volume),
         };
         self.cut(&wanted);
@@ -298,7 +310,9 @@ impl INode3D for DissolveVolume3D {
             self.listed_targets().zip(self.targets.iter_shared()).filter(|(target, _)| target.is_none());
         missing
             .map(|(_, path)| {
-                GString::from(&format!("The target \"{path}\" is not a Node3D, so it is not cut."))
+                GString::from(&format!(
+                    "The target \"{path}\" leads to no Node3D from the volume, so it is not cut."
+                ))
             })
             .collect()
     }

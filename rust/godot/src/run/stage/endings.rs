@@ -21,7 +21,7 @@ impl Stage {
 
     /// Drops a run, but lets its loose dots finish fading.
     pub(super) fn retire(&mut self, run: Option<Run>) {
-        self.leftovers.extend(run.and_then(|mut run| run.release_clouds()));
+        self.leftovers.extend(run.into_iter().flat_map(|mut run| run.release_clouds()));
     }
 
     pub(super) fn interrupt(&mut self, key: u64) {

@@ -184,9 +184,6 @@ impl Stage {
             self.awake.iter_mut().filter(|(_, run)| run.is_due || (delta > 0.0 && !run.is_resting))
         {
             let need = run.step(delta, is_watched);
-            if let Act::Erosion(erosion) = &mut run.act {
-                self.leftovers.append(&mut erosion.shed);
-            }
             if !matches!(need, Some(Need::Steps | Need::Watching)) {
                 changed.push((key, need));
             }

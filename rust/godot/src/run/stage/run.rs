@@ -74,10 +74,10 @@ impl Run {
         })
     }
 
-    pub fn release_clouds(&mut self) -> Option<Leftover> {
+    pub fn release_clouds(&mut self) -> Vec<Leftover> {
         match &mut self.act {
             Act::Erosion(erosion) => erosion.release_clouds(),
-            Act::Morph(morph) => morph.release_clouds(),
+            Act::Morph(morph) => Vec::from_iter(morph.release_clouds()),
         }
     }
 

@@ -110,11 +110,14 @@ impl Subject {
     }
 
     /// Brings its materials up to date before a frame is drawn. [`Self::notice_changes`] must have run just before.
-    pub fn refresh(&mut self) {
-        if self.target.is_present() && !self.is_past_limits {
-            self.cut.iter_mut().for_each(Cut::refresh);
-            self.show(self.showing);
+    /// Says whether any of their values had changed.
+    pub fn refresh(&mut self) -> bool {
+        if !self.target.is_present() || self.is_past_limits {
+            return false;
         }
+        let has_changed = self.cut.as_mut().is_some_and(Cut::refresh);
+        self.show(self.showing);
+        has_changed
     }
 
     pub fn materials(&self) -> impl Iterator<Item = &Gd<ShaderMaterial>> {

@@ -4,6 +4,7 @@ mod collector;
 
 use std::sync::Arc;
 
+use dissolve_core::albedo::Albedo;
 use dissolve_core::body::{Body, Pose};
 use dissolve_core::posed::Posed;
 use glam::{Affine3A, Mat3A, Vec3A};
@@ -12,7 +13,7 @@ use godot::prelude::*;
 
 use self::collector::Collector;
 use super::drawn::{Class, Drawn};
-use super::{Assets, Part};
+use super::{Assets, Kind, Part, albedo};
 use crate::convert::ToCore;
 
 /// Nodes in this group are left alone, with their children.
@@ -106,6 +107,24 @@ impl Target {
             part.read_pose(index, &mut self.spare);
         }
         self.posed.swap_pose(&mut self.spare)
+    }
+
+    /// Each piece's albedo with its material's present values, which a hit flash changes without a signal.
+    pub fn albedos(&self, assets: &Assets) -> Vec<Albedo> {
+        let mut albedos: Vec<Albedo> =
+            self.posed.body().pieces.iter().map(|piece| piece.albedo.clone()).collect();
+        for part in self.parts.iter().filter(|part| !matches!(part.kind, Kind::MultiMesh { .. } | Kind::Flat))
+        {
+            for (known, looks) in albedos[part.pieces.clone()].iter_mut().zip(&part.looks) {
+                let (present, _) = albedo::read(
+                    looks[0].material.as_ref(),
+                    Detail { has_colors: true, is_sketch: true },
+                    assets,
+                );
+                *known = Albedo { texture: known.texture.take(), ..present };
+            }
+        }
+        albedos
     }
 
     /// Every layer that any of its parts is on.
