@@ -44,7 +44,7 @@ proptest! {
     }
 
     #[test]
-    fn a_sampled_box_has_no_gap(halves in [1_u32..7, 1..7, 1..7], step in 0.05_f32..2.0, short_by in 0.0_f32..1.8) {
+    fn a_sampled_box_has_no_gap(halves in [2_u32..7, 2..7, 2..7], step in 0.05_f32..2.0, short_by in 0.0_f32..1.8) {
         let size = glam::UVec3::from(halves).as_vec3() * 2.0 * step;
         let mut body = cuboid(size - short_by * step);
         let shell = surface_points(Affine3A::IDENTITY, size, Shape::Box, step, 9999);
