@@ -187,6 +187,9 @@ func test_homes_follow_a_soft_body():
 		Make.mean(controller.get_dot_positions()).y, cloth.get_point_transform(0).y, 0.7, "the dots' height"
 	)
 	check(Make.mean(controller.get_dot_positions()).y < -0.7, "they have fallen with it")
+	cloth.process_mode = Node.PROCESS_MODE_DISABLED
+	await frames(3)
+	check(Make.mean(controller.get_dot_positions()).y < -0.7, "they stay once it is disabled")
 
 
 func test_a_change_to_the_target_does_not_cut_its_dots_short():

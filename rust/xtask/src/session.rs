@@ -116,9 +116,13 @@ pub fn run_audited(command: &mut Command, name: &str) -> Result<String> {
     let path = log_path(name);
     files::write(&path, "")?;
     let file = File::options().append(true).open(&path)?;
-    // The editor's settings stay out of the user's own.
+    // Settings and `user://` stay apart from the user's own, and from those of a run beside this one.
     let home = files::scratch("godot-home").join(name);
-    command.env("XDG_CONFIG_HOME", &home).stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
+    command
+        .envs([("XDG_CONFIG_HOME", &home), ("XDG_DATA_HOME", &home)])
+        .stdin(Stdio::null())
+        .stdout(file.try_clone()?)
+        .stderr(file);
     let (mut process, started) = (Guarded(command.spawn().context("starting Godot")?), Instant::now());
     let status = loop {
         match process.0.try_wait()? {

@@ -34,8 +34,8 @@ pub fn read(
 }
 
 fn plain() -> (Albedo, Option<Gd<Texture2D>>) {
-    // The default material writes 0.6, which is 0.8 in sRGB where shaders work in linear light.
-    (Albedo { tint: Vec4::splat(if shades_in_srgb() { 0.6 } else { 0.8 }), ..Albedo::default() }, None)
+    // The default material's 0.6, less the fifth that is metal, as sRGB.
+    (Albedo { tint: Vec4::splat(if shades_in_srgb() { 0.54 } else { 0.72 }), ..Albedo::default() }, None)
 }
 
 fn of_standard(material: &Gd<BaseMaterial3D>) -> (Albedo, Option<Gd<Texture2D>>) {

@@ -60,7 +60,7 @@ impl Part {
     }
 
     /// Writes its joints and state into `pose`. A part that has gone stays where it was, hidden.
-    pub fn read_pose(&mut self, index: usize, pose: &mut Pose) {
+    pub fn read_pose(&mut self, index: usize, last: &Pose, pose: &mut Pose) {
         let state = &mut pose.parts[index];
         let placement = self
             .is_present()
@@ -80,6 +80,11 @@ impl Part {
                 state.blend_weights.extend((0..count).map(|shape| node.get_blend_shape_value(shape)));
                 skin.iter().for_each(|skin| skin.pose_joints(placement, joints));
                 joints[skin.as_ref().map_or(0, SkinBinding::joint_count)] = placement;
+            }
+            // A disabled soft body is taken out of the simulation, and has no points to ask for.
+            Kind::Soft { node, .. } if !node.can_process() => {
+                state.simulated.clone_from(&last.parts[index].simulated);
+                joints[0] = placement;
             }
             Kind::Soft { node, vertices } => {
                 // The simulation works in world space. It cannot be asked for more vertices than it has now.

@@ -104,7 +104,7 @@ impl Target {
         self.spare.joints.clone_from(&present.joints);
         self.spare.frame = frame_of(self.root.get_global_transform_interpolated()).unwrap_or(present.frame);
         for (index, part) in self.parts.iter_mut().enumerate() {
-            part.read_pose(index, &mut self.spare);
+            part.read_pose(index, present, &mut self.spare);
         }
         self.posed.swap_pose(&mut self.spare)
     }
