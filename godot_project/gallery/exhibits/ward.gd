@@ -7,6 +7,7 @@ var _time := 0.0
 
 
 func _set_up() -> void:
+	rotation.y = -0.6
 	_wall = wall(Vector3.ZERO)
 	_wall.rotation.y = PI / 2.0
 	model.rotation.y = PI / 2.0

@@ -1,0 +1,172 @@
+//! Makes, steps and hands on an erosion's dots and chunks.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use dissolve_core::dots::{Motion, Role, Swarm, Tick};
+use dissolve_core::field::{Ranking, front_share};
+use dissolve_core::sampling::Sample;
+use rustc_hash::FxBuildHasher;
+
+use super::Erosion;
+use crate::clouds::{Activity, Canvas, Cloud, Display};
+use crate::run::dot_style::{PIVOT_STYLE, dot_style};
+use crate::run::leftover::Leftover;
+use crate::run::subject::Subject;
+use crate::run::{Drive, EASING_SECONDS, LATEST_JOINING};
+
+/// A pace at which every loose dot has long faded.
+const LONG_AGO: f32 = 1e9;
+
+/// Clouds on their way from one effect to the next.
+pub struct Bequest {
+    pub(super) clouds: Vec<(Cloud<Swarm>, Arc<Sample>)>,
+    pub(super) tick: Tick,
+    pub(super) pose_version: u32,
+}
+
+impl Erosion {
+    /// Gives up its clouds to the effect that takes over, if that would make the same ones.
+    pub fn bequeath(&mut self, heir: &Subject) -> Option<Bequest> {
+        let own = &self.subject;
+        let fits = !self.clouds.is_empty()
+            && self.awaited.is_none()
+            && heir.settings.has_same_clouds(&own.settings)
+            && heir.field.recipe == own.field.recipe
+            && heir.target.posed.body().has_same_shape(own.target.posed.body());
+        fits.then(|| Bequest {
+            clouds: std::mem::take(&mut self.clouds),
+            tick: self.tick,
+            pose_version: own.target.posed.version(),
+        })
+    }
+
+    pub(super) fn make_clouds(&mut self) {
+        if !self.subject.target.unread.is_empty() {
+            return;
+        }
+        let (settings, services) = (self.subject.settings.clone(), self.subject.services.clone());
+        let granted = if settings.dots_enabled { services.grant(settings.max_points as usize) } else { 0 };
+        if granted > 0 {
+            self.awaited = Some((self.subject.sampling(granted), services.budget.take(granted), granted));
+            self.collect_dots();
+        }
+        if settings.chunks_enabled {
+            let (pivots, ranks, display) = self.subject.chunks();
+            let ranking = Ranking { grains: vec![0.0; ranks.len()], ranks };
+            let swarm = Swarm::new(&pivots, &ranking, false, self.subject.field.recipe.seed);
+            self.add_cloud(Cloud { dots: swarm, style: PIVOT_STYLE, display }, Arc::new(pivots));
+        }
+    }
+
+    /// Lets the dots join once they are sampled.
+    pub(super) fn collect_dots(&mut self) {
+        let is_timed = matches!(self.drive, Drive::Forwards | Drive::Backwards);
+        let is_overdue = is_timed && self.tick.seconds > LATEST_JOINING * self.subject.settings.duration;
+        let Some((sampling, share, granted)) =
+            self.awaited.take_if(|(sampling, ..)| is_overdue || sampling.get().is_some())
+        else {
+            return;
+        };
+        drop(share);
+        let (sample, subject) = (sampling.wait(), &mut self.subject);
+        if sample.sites.is_empty() {
+            return;
+        }
+        let style = dot_style(&subject.settings, sample.dot_size, granted);
+        let canvas =
+            Canvas::new(sample.sites.len(), style.size, &subject.settings, subject.venue, &subject.services);
+        let (sorted, seed) =
+            (self.drive != Drive::Manual || !subject.dress().has_volumes, subject.field.recipe.seed);
+        let swarm = Swarm::new(sample, &subject.rank(sample), sorted, seed);
+        self.add_cloud(Cloud { dots: swarm, style, display: Display::Dots(canvas) }, Arc::clone(sample));
+    }
+
+    fn add_cloud(&mut self, mut cloud: Cloud<Swarm>, sample: Arc<Sample>) {
+        if self.gone > 0.0 {
+            let was_seen_to_leave = self.drive == Drive::Backwards || self.gone_at_start == 0.0;
+            let pace = if was_seen_to_leave { self.pace() } else { LONG_AGO };
+            let motion = self.surroundings.motion(&self.subject, 0.0);
+            cloud.dots.catch_up(self.tick, pace, &motion, &mut self.subject.target.posed);
+            if self.drive == Drive::Backwards && (self.gone >= 1.0 || self.subject.settings.surface_enabled) {
+                self.tick.presence = 0.0;
+            }
+        }
+        self.clouds.push((cloud, sample));
+        self.palette = None;
+        self.is_disturbed = true;
+    }
+
+    /// Seconds for the front to pass all ranks.
+    fn pace(&self) -> f32 {
+        self.subject.settings.duration / front_share(1.0, self.subject.settings.trail())
+    }
+
+    /// Hands over the clouds, whose loose dots then finish fading.
+    pub fn release_clouds(&mut self) -> Vec<Leftover> {
+        self.awaited = None;
+        let motion = self.surroundings.motion(&self.subject, 0.0);
+        let clouds = self.clouds.drain(..).map(|(cloud, _)| cloud).collect();
+        self.shed.drain(..).chain(Leftover::of_swarms(clouds, motion, self.tick)).collect()
+    }
+
+    /// Gives the dots at home the colours that the target has now.
+    pub(super) fn recolor(&mut self) {
+        let Subject { target, services, .. } = &self.subject;
+        for (cloud, sample) in self.clouds.iter_mut().filter(|(cloud, _)| cloud.style.role != Role::Pivot) {
+            let (albedos, body) = (target.albedos(&services.library.assets), target.posed.body());
+            let sampled =
+                || FxBuildHasher.hash_one(body.pieces.iter().map(|piece| &piece.albedo).collect::<Vec<_>>());
+            let palette = FxBuildHasher.hash_one(&albedos);
+            if self.palette.replace(palette).unwrap_or_else(sampled) != palette {
+                cloud.dots.recolor(|index| {
+                    sample.sites[index].color(body, &albedos[sample.sites[index].spot.piece as usize])
+                });
+                self.is_disturbed = true;
+            }
+        }
+    }
+
+    pub(super) fn remake_clouds(&mut self) {
+        self.shed = self.release_clouds();
+        self.gone_at_start = self.gone;
+        if !self.is_hibernating {
+            self.make_clouds();
+        }
+        self.show();
+    }
+
+    pub(super) fn step_clouds(&mut self, delta: f32) -> Activity {
+        let (is_frozen, pace) = (self.drive == Drive::Frozen, self.pace());
+        let delta = if is_frozen { 0.0 } else { delta };
+        let presence = (self.tick.presence + delta / EASING_SECONDS).min(1.0);
+        self.tick = Tick {
+            delta,
+            seconds: self.tick.seconds + delta,
+            from: self.tick.to,
+            to: front_share(self.gone, self.subject.settings.trail()),
+            presence,
+            disturbed: std::mem::take(&mut self.is_disturbed) || presence != self.tick.presence,
+        };
+        if self.clouds.is_empty() {
+            return Activity::default();
+        }
+        let mut motion = self.surroundings.motion(&self.subject, delta);
+        motion.gathering = (self.drive == Drive::Backwards).then_some(pace);
+        let orientation = (!self.subject.settings.surface_enabled).then(|| self.subject.orientation());
+        let (posed, volumes) = (&mut self.subject.target.posed, &self.subject.volumes[..]);
+        let motion = Motion { volumes, ..motion };
+        if is_frozen {
+            self.tick.disturbed = true;
+            self.clouds
+                .iter_mut()
+                .for_each(|(cloud, _)| cloud.dots.catch_up(self.tick, pace, &motion, posed));
+        }
+        self.clouds.iter_mut().fold(Activity::default(), |so_far, (Cloud { dots, style, display }, _)| {
+            let activity =
+                display.step(|first, out| dots.step(self.tick, (&motion, *style), Some(posed), first, out));
+            display.present(orientation, Some(posed));
+            so_far.or(Activity { moving: activity.moving && !is_frozen, ..activity })
+        })
+    }
+}
