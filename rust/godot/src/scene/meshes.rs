@@ -38,8 +38,7 @@ pub fn read(mesh: &Gd<Mesh>) -> Rc<[Arc<Geometry>]> {
                 "the vertices of {} cannot be read, so its dots come from its bounds.",
                 report::resource_name(mesh)
             ));
-            let bounds = mesh.get_aabb();
-            return Geometry::shell(bounds.position.to_core(), bounds.end().to_core());
+            return shell(mesh);
         }
         if let Some(mesh) = array_mesh.as_ref().filter(|mesh| mesh.get_blend_shape_count() > 0) {
             geometry.blend_shapes = blend_shapes(mesh, surface, &geometry.positions);
@@ -47,6 +46,12 @@ pub fn read(mesh: &Gd<Mesh>) -> Rc<[Arc<Geometry>]> {
         geometry
     };
     (0..mesh.get_surface_count()).map(read_surface).map(Arc::new).collect()
+}
+
+/// The box of a mesh's bounds, to stand in for it.
+pub fn shell(mesh: &Mesh) -> Geometry {
+    let bounds = mesh.get_aabb();
+    Geometry::shell(bounds.position.to_core(), bounds.end().to_core())
 }
 
 /// A surface of a mesh that exists only on the server.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use dissolve_core::body::Pose;
-use glam::{Affine3A, Mat3A, Vec3A};
+use glam::{Affine3A, Mat3A, Vec3A, Vec4};
 use godot::classes::base_material_3d::BillboardMode;
 use godot::classes::{GeometryInstance3D, MeshInstance3D, MultiMesh, SoftBody3D, VisualInstance3D};
 use godot::prelude::*;
@@ -33,7 +33,7 @@ impl Slot {
 pub enum Kind {
     Mesh { node: Gd<MeshInstance3D>, skin: Option<SkinBinding>, blend_shapes: i32 },
     Soft { node: Gd<SoftBody3D>, vertices: i32 },
-    MultiMesh { multimesh: Gd<MultiMesh>, instances: Vec<Affine3A> },
+    MultiMesh { multimesh: Gd<MultiMesh>, instances: Vec<(Affine3A, Vec4)> },
     Csg,
     Flat,
     Grid(Rc<GridBake>),
@@ -99,7 +99,10 @@ impl Part {
                 joints[0] = placement;
             }
             Kind::MultiMesh { instances, .. } => {
-                joints.iter_mut().zip(instances).for_each(|(joint, instance)| *joint = placement * *instance);
+                joints
+                    .iter_mut()
+                    .zip(instances)
+                    .for_each(|(joint, (instance, _))| *joint = placement * *instance);
             }
             Kind::Flat => joints[0] = self.facing_camera(placement),
             Kind::Csg | Kind::Grid(_) => joints[0] = placement,

@@ -21,7 +21,7 @@ use crate::report;
 use crate::scene::drawn::{Class, Drawn};
 use crate::scene::grid_bake::GridBake;
 use crate::scene::skin::Skins;
-use crate::scene::{Assets, Kind, Look, Part, Slot, albedo, flats};
+use crate::scene::{Assets, Kind, Look, Part, Slot, albedo, flats, meshes};
 
 const MAX_PARTS: usize = 20_000;
 const MAX_NODES: usize = 200_000;
@@ -213,9 +213,7 @@ impl<'a> Collector<'a> {
                 let multimesh = instance.get_multimesh()?;
                 let mesh = multimesh.get_mesh()?;
                 let surfaces = self.surfaces(&mesh, Some(node), |surface| own_materials(&mesh, surface));
-                let instances =
-                    instances_of(&multimesh).into_iter().map(|(transform, _)| transform).collect();
-                (Kind::MultiMesh { multimesh, instances }, Some(mesh), surfaces)
+                (Kind::MultiMesh { instances: instances_of(&multimesh), multimesh }, Some(mesh), surfaces)
             }
             Class::Csg(shape) => {
                 let mesh: Gd<Mesh> =
@@ -256,10 +254,7 @@ impl<'a> Collector<'a> {
         let geometry =
             if self.detail.is_sketch && node.is_some_and(is_plain) && self.sketchable(mesh).is_some() {
                 self.unread.push(mesh.clone().upcast());
-                let shell = Arc::new(Geometry::shell(
-                    mesh.get_aabb().position.to_core(),
-                    mesh.get_aabb().end().to_core(),
-                ));
+                let shell = Arc::new(meshes::shell(mesh));
                 vec![shell; mesh.get_surface_count() as usize].into()
             } else {
                 self.assets.geometry(mesh)
@@ -294,9 +289,9 @@ impl<'a> Collector<'a> {
         let mut tints = vec![Vec4::ONE];
         match &kind {
             Kind::Mesh { skin: Some(skin), .. } => skin.rest_joints(place.rest, &mut self.rest.joints),
-            Kind::MultiMesh { multimesh, instances } => {
-                self.rest.joints.extend(instances.iter().map(|&instance| place.rest * instance));
-                tints = instances_of(multimesh).into_iter().map(|(_, tint)| tint).collect();
+            Kind::MultiMesh { instances, .. } => {
+                self.rest.joints.extend(instances.iter().map(|&(transform, _)| place.rest * transform));
+                tints = instances.iter().map(|&(_, tint)| tint).collect();
             }
             _ => self.rest.joints.push(place.rest),
         }
