@@ -46,6 +46,13 @@ impl Budget {
     }
 }
 
+impl Share {
+    /// The dots that it holds.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+}
+
 impl Drop for Share {
     fn drop(&mut self) {
         self.in_use.update(|in_use| in_use - self.count);

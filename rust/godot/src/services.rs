@@ -3,10 +3,11 @@
 use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
-use dissolve_core::budget::{Budget, device_capacity};
+use dissolve_core::budget::{Budget, Share, device_capacity};
 use godot::classes::{DisplayServer, Os};
 use godot::prelude::*;
 
+use crate::classes::Settings;
 use crate::clouds::{DotStock, Pool};
 use crate::scene::Assets;
 use crate::surface::{NoiseTextures, Originals};
@@ -67,8 +68,10 @@ impl Services {
         device_capacity(os.get_processor_count() as f32 * worth)
     }
 
-    /// How many of `wanted` dots a new effect may have.
-    pub fn grant(&self, wanted: usize) -> usize {
-        self.budget.grant(wanted, self.capacity())
+    /// Holds as many dots as a new effect may have; `None` if that is none.
+    pub fn reserve(&self, settings: &Settings) -> Option<Share> {
+        let wanted = settings.dots_enabled.then_some(settings.max_points as usize)?;
+        let granted = self.budget.grant(wanted, self.capacity());
+        (granted > 0).then(|| self.budget.take(granted))
     }
 }

@@ -58,7 +58,7 @@ impl Chunks {
         venue: Option<Venue>,
         library: &Rc<Library>,
     ) -> Self {
-        let stand_in = !settings.surface_enabled && !settings.dots_enabled;
+        let stand_in = settings.leaves_it_to_chunks();
         let (settings, field) = (Rc::clone(settings), field.clone());
         let mut this =
             Self { fragments: Vec::new(), pivots: Vec::new(), stand_in, is_dirty: true, settings, field };

@@ -20,7 +20,7 @@ use crate::scene::Sampling;
 pub struct Morph {
     clouds: Vec<Cloud<Flight>>,
     /// Dots that are still being sampled, and the budget held for them.
-    awaited: Option<([Sampling; 2], Share, usize)>,
+    awaited: Option<([Sampling; 2], Share)>,
     /// The source and the destination that it began with.
     pub ends: [Subject; 2],
     /// It has been turned around in mid-flight, and runs from `ends[1]` to `ends[0]`.
@@ -72,17 +72,11 @@ impl Morph {
     }
 
     fn make_clouds(&mut self) {
-        let (settings, services) = (self.ends[0].settings.clone(), self.ends[0].services.clone());
-        let granted = if settings.dots_enabled { services.grant(settings.max_points as usize) } else { 0 };
-        if granted > 0 {
-            self.awaited = Some((
-                self.ends.each_ref().map(|end| end.sampling(granted)),
-                services.budget.take(granted),
-                granted,
-            ));
+        if let Some(share) = self.ends[0].services.reserve(&self.ends[0].settings) {
+            self.awaited = Some((self.ends.each_ref().map(|end| end.sampling(share.count())), share));
             self.collect_dots();
         }
-        if settings.chunks_enabled {
+        if self.ends[0].settings.chunks_enabled {
             let (pivots, ranks, display) = self.ends[0].chunks();
             let landings = Sample { sites: self.ends[1].survey.probes.sites.clone(), ..Sample::default() };
             let landings = or_origin(&Arc::new(landings));
@@ -96,10 +90,11 @@ impl Morph {
     /// Lets the dots join once both ends are sampled.
     fn collect_dots(&mut self) {
         let is_overdue = self.tick.seconds > LATEST_JOINING * self.ends[0].settings.duration;
-        let is_ready = |(samplings, ..): &mut ([Sampling; 2], _, _)| {
+        let is_ready = |(samplings, _): &mut ([Sampling; 2], _)| {
             is_overdue || samplings.iter().all(|sampling| sampling.get().is_some())
         };
-        let Some((samplings, share, granted)) = self.awaited.take_if(is_ready) else { return };
+        let Some((samplings, share)) = self.awaited.take_if(is_ready) else { return };
+        let granted = share.count();
         drop(share);
         let [source, destination] = samplings.map(|sampling| or_origin(sampling.wait()));
         let Some(dot_size) = [source.dot_size, destination.dot_size].into_iter().find(|&size| size > 0.0)
@@ -137,7 +132,7 @@ impl Morph {
         let ends = [0, 1].map(|end| Landfall { sample: samples[end], ranks: &ranks[end] });
         let settings = &self.ends[0].settings;
         let turbulence = Wind { scatter_speed: settings.turbulence, ..settings.wind() };
-        let schedule = schedule(settings, !settings.surface_enabled && settings.dots_enabled);
+        let schedule = schedule(settings, settings.wants_voxels());
         let dots =
             Flight::new(ends, pairs, schedule, (style.role, turbulence), self.ends[0].field.recipe.seed);
         self.clouds.push(Cloud { dots, style, display });
@@ -184,9 +179,7 @@ impl Morph {
 
     fn show(&mut self) {
         let (gone, has_voxels) = (self.gone(), self.has_voxels());
-        let has_chunks_only = !self.ends[0].settings.surface_enabled
-            && !self.ends[0].settings.dots_enabled
-            && !self.clouds.is_empty();
+        let has_chunks_only = self.ends[0].settings.leaves_it_to_chunks() && !self.clouds.is_empty();
         for (index, end) in self.ends.iter_mut().enumerate() {
             let stands_in = has_voxels || (has_chunks_only && index == 0);
             end.show(if stands_in { Showing::Hidden(gone[index]) } else { Showing::Cut(gone[index]) });
@@ -235,9 +228,7 @@ impl Morph {
         let has_landed = had_landed && self.tick.to == self.along;
         self.step_clouds(delta);
         // Voxels are shown in their places for a frame before the destination takes over.
-        if clock.has_arrived()
-            && (has_landed || !self.ends[0].settings.dots_enabled || self.ends[0].settings.surface_enabled)
-        {
+        if clock.has_arrived() && (has_landed || !self.ends[0].settings.wants_voxels()) {
             Need::Ending
         } else {
             Need::Steps

@@ -43,6 +43,16 @@ impl Settings {
         if self.surface_enabled && self.filaments_enabled { self.filament_trail } else { 0.0 }
     }
 
+    /// Whether voxels are meant to stand in for the target.
+    pub fn wants_voxels(&self) -> bool {
+        !self.surface_enabled && self.dots_enabled
+    }
+
+    /// Whether only chunks are left to stand in for the target.
+    pub fn leaves_it_to_chunks(&self) -> bool {
+        !self.surface_enabled && !self.dots_enabled
+    }
+
     pub fn wind(&self) -> Wind {
         Wind { field_scale: self.field_scale, scatter_speed: self.scatter_speed, drift: self.drift }
     }

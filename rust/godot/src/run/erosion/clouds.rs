@@ -45,13 +45,11 @@ impl Erosion {
         if !self.subject.target.unread.is_empty() {
             return;
         }
-        let (settings, services) = (self.subject.settings.clone(), self.subject.services.clone());
-        let granted = if settings.dots_enabled { services.grant(settings.max_points as usize) } else { 0 };
-        if granted > 0 {
-            self.awaited = Some((self.subject.sampling(granted), services.budget.take(granted), granted));
+        if let Some(share) = self.subject.services.reserve(&self.subject.settings) {
+            self.awaited = Some((self.subject.sampling(share.count()), share));
             self.collect_dots();
         }
-        if settings.chunks_enabled {
+        if self.subject.settings.chunks_enabled {
             let (pivots, ranks, display) = self.subject.chunks();
             let ranking = Ranking { grains: vec![0.0; ranks.len()], ranks };
             let swarm = Swarm::new(&pivots, &ranking, false, self.subject.field.recipe.seed);
@@ -63,11 +61,12 @@ impl Erosion {
     pub(super) fn collect_dots(&mut self) {
         let is_timed = matches!(self.drive, Drive::Forwards | Drive::Backwards);
         let is_overdue = is_timed && self.tick.seconds > LATEST_JOINING * self.subject.settings.duration;
-        let Some((sampling, share, granted)) =
-            self.awaited.take_if(|(sampling, ..)| is_overdue || sampling.get().is_some())
+        let Some((sampling, share)) =
+            self.awaited.take_if(|(sampling, _)| is_overdue || sampling.get().is_some())
         else {
             return;
         };
+        let granted = share.count();
         drop(share);
         let (sample, subject) = (sampling.wait(), &mut self.subject);
         if sample.sites.is_empty() {

@@ -22,7 +22,7 @@ pub struct Erosion {
     /// Each with the sample that it was made from.
     clouds: Vec<(Cloud<Swarm>, Arc<Sample>)>,
     /// Dots that are still being sampled, and the budget held for them.
-    awaited: Option<(Sampling, Share, usize)>,
+    awaited: Option<(Sampling, Share)>,
     /// The clouds of shapes that its target no longer has.
     shed: Vec<Leftover>,
     /// A hash of the albedos that the dots at home have, once that is not their sample's.
