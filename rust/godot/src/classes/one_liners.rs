@@ -43,7 +43,7 @@ pub fn play(
         Settings { dots_enabled: false, hibernate_seconds: f32::INFINITY, ..effect.settings() }
     };
     let duration = f64::from(settings.duration);
-    let controller = DissolveSim::start(sim, target, settings, (Drive::Manual, from));
+    let controller = DissolveSim::start_with(sim, target, settings, (Drive::Manual, from));
     let node = report::node_in(target, "target").ok().filter(|_| !controller.bind().is_finished());
     let Some(node) = node else {
         tween.tween_interval(0.0);

@@ -264,9 +264,10 @@ impl DissolvePlayer {
         if self.doing == Doing::Scrubbing && self.progress == 0.0 {
             self.release();
         }
-        let sim = DissolveSim::shared();
-        let settings = sim.bind().settings_of(self.effect.clone());
-        self.adopt(DissolveSim::start(sim, &self.subject(), settings, course), doing)
+        self.adopt(
+            DissolveSim::start(DissolveSim::shared(), &self.subject(), self.effect.clone(), course),
+            doing,
+        )
     }
 
     fn adopt(&mut self, controller: Gd<DissolveController>, doing: Doing) -> Gd<DissolveController> {

@@ -87,8 +87,7 @@ impl DissolveSim {
         target: Variant,
         effect: Option<Gd<DissolveEffect>>,
     ) -> Gd<DissolveController> {
-        let settings = this.bind().settings_of(effect);
-        Self::start(this, &target, settings, (Drive::Forwards, 0.0))
+        Self::start(this, &target, effect, (Drive::Forwards, 0.0))
     }
 
     /// Assembles `target`, a [Node3D], out of the air. It is hidden from this call on, and ends restored.
@@ -102,8 +101,7 @@ impl DissolveSim {
         target: Variant,
         effect: Option<Gd<DissolveEffect>>,
     ) -> Gd<DissolveController> {
-        let settings = this.bind().settings_of(effect);
-        Self::start(this, &target, settings, (Drive::Backwards, 1.0))
+        Self::start(this, &target, effect, (Drive::Backwards, 1.0))
     }
 
     /// Starts an effect on `target`, a [Node3D], whose progress you set, both ways. It never ends by itself, and
@@ -119,8 +117,7 @@ impl DissolveSim {
         target: Variant,
         effect: Option<Gd<DissolveEffect>>,
     ) -> Gd<DissolveController> {
-        let settings = this.bind().settings_of(effect);
-        Self::start(this, &target, settings, (Drive::Manual, 0.0))
+        Self::start(this, &target, effect, (Drive::Manual, 0.0))
     }
 
     /// Turns `source` into `destination`, both [Node3D]s. The destination is hidden from this call until its dots
@@ -291,6 +288,17 @@ impl DissolveSim {
 
     /// Starts an effect on one target, at the given progress unless it takes over.
     pub fn start(
+        this: Gd<Self>,
+        target: &Variant,
+        effect: Option<Gd<DissolveEffect>>,
+        course: (Drive, f64),
+    ) -> Gd<DissolveController> {
+        let settings = this.bind().settings_of(effect);
+        Self::start_with(this, target, settings, course)
+    }
+
+    /// As [`Self::start`], with settings that no effect holds.
+    pub fn start_with(
         this: Gd<Self>,
         target: &Variant,
         settings: Settings,

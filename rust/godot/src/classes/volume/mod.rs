@@ -228,10 +228,12 @@ impl DissolveVolume3D {
             // A start that has failed is not tried again, or its error would come every frame.
             let has_failed = self.refused.contains(&id);
             if holder_of(id).is_none() && !has_failed {
-                let sim = DissolveSim::shared();
-                let settings = sim.bind().settings_of(self.effect.clone());
-                let controller =
-                    DissolveSim::start(sim, &target.to_variant(), settings, (Drive::Manual, 0.0));
+                let controller = DissolveSim::start(
+                    DissolveSim::shared(),
+                    &target.to_variant(),
+                    self.effect.clone(),
+                    (Drive::Manual, 0.0),
+                );
                 controller.bind().change(Stage::dedicate_to_volumes);
                 if controller.bind().is_finished() {
                     self.refused.push(id);
