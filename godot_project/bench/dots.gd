@@ -33,6 +33,10 @@ func _plain_cost() -> float:
 	return await _dot_cost(await _loose(lasting(COUNT)))
 
 
+func _measure_plain() -> void:
+	_plain = median([await _plain_cost(), await _plain_cost(), await _plain_cost()])
+
+
 func _against_plain(title: String, cost: float) -> void:
 	row(title, cost, "plain dots", _plain, "ns")
 
@@ -91,7 +95,7 @@ func _multimesh(format: MultiMesh.TransformFormat) -> MultiMeshInstance3D:
 
 
 func bench_features() -> void:
-	_plain = median([await _plain_cost(), await _plain_cost(), await _plain_cost()])
+	await _measure_plain()
 	var forces := {
 		gravity = Vector3.DOWN,
 		floor_mode = 2,
@@ -145,7 +149,7 @@ func _remove(volume: DissolveVolume3D) -> void:
 
 
 func bench_skinned() -> void:
-	_plain = median([await _plain_cost(), await _plain_cost(), await _plain_cost()])
+	await _measure_plain()
 	var runners: Array[Node3D] = [model("knight"), model("mannequiny")]
 	runners.map(Models.animate)
 	_against_plain(
@@ -162,7 +166,7 @@ func bench_skinned() -> void:
 
 
 func bench_sizes() -> void:
-	_plain = median([await _plain_cost(), await _plain_cost(), await _plain_cost()])
+	await _measure_plain()
 	var mesh := SphereMesh.new()
 	for index in 200:
 		sim.erode(ball(mesh), lasting(500)).progress = 1.0

@@ -6,7 +6,7 @@ use crate::project;
 use crate::session::{Renderer, Session, run_audited};
 
 pub fn run(filter: Option<&str>, renderer: Option<Renderer>) -> Result<()> {
-    let (session, project) = (Session::open()?, project::stage("bench", "res://bench/bench.tscn")?);
+    let (session, project) = (Session::open()?, project::stage("bench", "res://bench/bench.tscn", "")?);
     for renderer in
         renderer.map_or(vec![Renderer::ForwardPlus, Renderer::Compatibility], |chosen| vec![chosen])
     {

@@ -24,7 +24,7 @@ pub fn run() -> Result<()> {
 
     // The gallery's settings make an untyped declaration an error.
     let session = Session::open()?;
-    let project = project::stage("lint", "res://tests/support/type_check.tscn")?;
+    let project = project::stage("lint", "res://tests/support/type_check.tscn", "")?;
     run_audited(&mut session.godot(&project, Renderer::Headless), "type-check")?;
     println!("Godot's parser finds every script well typed.");
     Ok(())

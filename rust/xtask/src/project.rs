@@ -18,20 +18,19 @@ pub fn list_extension(project: &Path) -> Result<()> {
     files::write(&project.join(".godot/extension_list.cfg"), "res://addons/dissolve/dissolve.gdextension\n")
 }
 
-/// A fresh copy of the gallery with the tests in it, which starts in `main_scene`.
-pub fn stage(name: &str, main_scene: &str) -> Result<PathBuf> {
+/// A fresh copy of the gallery with the tests in it, which starts in `main_scene` and has further `settings`.
+pub fn stage(name: &str, main_scene: &str, settings: &str) -> Result<PathBuf> {
     let project = files::scratch("projects").join(name);
     files::remove(&project)?;
     files::copy_folder(&files::root().join("godot_project"), &project)?;
     files::copy_folder(&files::root().join("tests"), &project.join("tests"))?;
     install_addon(&project)?;
     files::write(&project.join(".godot/global_script_class_cache.cfg"), "list=[]\n")?;
-    override_settings(&project, &format!("[application]\nrun/main_scene=\"{main_scene}\"\n"))?;
+    files::write(
+        &project.join("override.cfg"),
+        format!("[application]\nrun/main_scene=\"{main_scene}\"\n{settings}"),
+    )?;
     Ok(project)
-}
-
-pub fn override_settings(project: &Path, settings: &str) -> Result<()> {
-    files::write(&project.join("override.cfg"), settings)
 }
 
 /// The folder of glTF files that the further tests, benchmarks and pictures use, as an argument for a script.

@@ -15,7 +15,7 @@ pub fn run(filter: Option<&str>, renderer: Renderer) -> Result<()> {
     };
     std::fs::create_dir_all(&folder)?;
     let session = Session::open()?;
-    let mut godot = session.godot(&project::stage("shots", "res://shots/shots.tscn")?, renderer);
+    let mut godot = session.godot(&project::stage("shots", "res://shots/shots.tscn", "")?, renderer);
     godot.args([
         "--fixed-fps",
         "30",

@@ -129,13 +129,8 @@ fn report(session: &Session, suite: Suite, renderer: Renderer, selection: &Selec
 
 /// The gallery with the tests in it. Unlike the gallery's own scripts, they need not be typed.
 fn stage(name: &str, settings: &str) -> Result<PathBuf> {
-    let project = project::stage(name, "")?;
-    let application = "[application]\nrun/main_scene=\"res://tests/support/runner.tscn\"\n";
-    project::override_settings(
-        &project,
-        &format!("{application}[debug]\ngdscript/warnings/untyped_declaration=0\n{settings}"),
-    )?;
-    Ok(project)
+    let settings = format!("[debug]\ngdscript/warnings/untyped_declaration=0\n{settings}");
+    project::stage(name, "res://tests/support/runner.tscn", &settings)
 }
 
 fn run_scripts(
