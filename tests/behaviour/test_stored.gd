@@ -105,9 +105,12 @@ func test_an_effect_with_every_property_set_opens_whole():
 
 func test_a_scene_with_every_property_set_loads_on_a_thread():
 	var path = FIXTURES + "every_node.tscn"
-	ResourceLoader.load_threaded_request(path, "", true, ResourceLoader.CACHE_MODE_IGNORE_DEEP)
+	ResourceLoader.load_threaded_request(path, "", false, ResourceLoader.CACHE_MODE_IGNORE_DEEP)
 	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:
 		await frames()
+	# Godot reports a load as done before its worker lets go of it, and leaks one that is fetched in between.
+	# Sub-threads fetch each other's loads with no such pause.
+	OS.delay_msec(250)
 	var thread = Thread.new()
 	var scene = ResourceLoader.load_threaded_get(path)
 	thread.start(scene.instantiate)
