@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use crate::body::{Body, Piece, Pose, Rig};
-use crate::dots::Instance;
+use crate::dots::Placement;
 use crate::field::Field;
 use crate::posed::Posed;
 use crate::sampling::{Probes, Sample, Site};
@@ -135,19 +135,19 @@ pub struct Carriage {
 
 impl Carriage {
     /// The chunk's transform for its `pivot` dot. `home` is its joint and its pivot's home, while those exist.
-    pub fn carry(&mut self, pivot: &Instance, home: Option<(Affine3A, Vec3)>) -> Affine3A {
+    pub fn carry(&mut self, pivot: &Placement, home: Option<(Affine3A, Vec3)>) -> Affine3A {
+        let life = pivot.life();
         if let Some((joint, position)) = home {
             let live = Affine3A::from_translation(-position) * joint;
-            let kept = if pivot.life > 0.0 { (pivot.life / self.life).min(1.0) } else { 0.0 };
+            let kept = if life > 0.0 { (life / self.life).min(1.0) } else { 0.0 };
             let held = self.held.unwrap_or(live);
             self.held = Some(Affine3A {
                 matrix3: live.matrix3 * (1.0 - kept) + held.matrix3 * kept,
                 translation: live.translation.lerp(held.translation, kept),
             });
         }
-        self.life = pivot.life;
-        let scale = pivot.size * (1.0 - (1.0 - LAST_SIZE) * pivot.life * pivot.life);
-        Affine3A::from_scale_rotation_translation(Vec3::splat(scale), pivot.rotation(), pivot.position.into())
-            * self.held.unwrap_or_default()
+        self.life = life;
+        let shrinking = Affine3A::from_scale(Vec3::splat(1.0 - (1.0 - LAST_SIZE) * life * life));
+        pivot.transform() * shrinking * self.held.unwrap_or_default()
     }
 }

@@ -179,3 +179,10 @@ pub(crate) fn reroll<S: Simd>(seed: Floats<S>, stream: f32) -> Floats<S> {
 pub(crate) fn decay<S: Simd>(amount: Floats<S>) -> Floats<S> {
     amount.mul_add(0.185, 0.5).mul_add(amount, 1.0).mul_add(amount, 1.0).recip()
 }
+
+/// sin(π alpha) by Bhaskara's formula, which is exactly 0 at both ends.
+#[inline(always)]
+pub(crate) fn sine_arch<S: Simd>(alpha: Floats<S>) -> Floats<S> {
+    let parabola = alpha * rest_of(alpha);
+    parabola * 16.0 / parabola.mul_add(-4.0, 5.0)
+}

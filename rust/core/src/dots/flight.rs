@@ -1,15 +1,16 @@
 //! The dots of a morph. Their places follow from progress alone, so a morph can be scrubbed and reversed.
 
 use std::f32::consts::TAU;
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 
 use super::homes::Homes;
-use super::instance::{Instances, Writer};
-use super::{Drawn, Instance, Role, Style, Tick, Wind, rank_order};
-use crate::lanes::{Column, Columns, Floats, LANES, Mask, reroll, rest_of, saturate};
+use super::instance::{Instances, Writer, pack_colors, unpack_color};
+use super::{Activity, Dots, Drawn, Instance, Role, Sheet, Style, Tick, Wind, blocks_of, rank_order};
+use crate::lanes::{Column, Columns, Floats, LANES, Mask, reroll, rest_of, saturate, sine_arch};
 use crate::morph::Schedule;
 use crate::posed::Posed;
 use crate::sampling::Sample;
@@ -26,7 +27,7 @@ pub struct Landfall<'a> {
 #[derive(Clone, Debug, Default)]
 struct Block {
     homes: [Columns; 2],
-    colors: [Columns; 2],
+    colors: [Column; 2],
     /// The field a third and two thirds of the way, between which the detour is blended.
     gusts: [Columns; 2],
     launch: Column,
@@ -43,12 +44,16 @@ struct Summary {
     poses: [u32; 2],
     shown: [u16; 2],
     has_gusts: bool,
-    visible: bool,
 }
 
 /// Dots on their way from one body to another.
 #[derive(Debug)]
 pub struct Flight {
+    /// How they are drawn.
+    pub style: Style,
+    count: usize,
+    /// The last step.
+    tick: Tick,
     blocks: Vec<Block>,
     summaries: Vec<Summary>,
     homes: [Homes; 2],
@@ -64,12 +69,12 @@ impl Flight {
         ends: [Landfall; 2],
         pairs: &[[u32; 2]],
         schedule: Schedule,
-        (role, turbulence): (Role, Wind),
+        (style, turbulence): (Style, Wind),
         seed: u64,
     ) -> Self {
         let ranks = |pair: &[u32; 2]| [0, 1].map(|end| ends[end].ranks[pair[end] as usize]);
         let mut pairs = pairs.to_vec();
-        if role != Role::Pivot {
+        if style.role != Role::Pivot {
             let launches: Vec<f32> = pairs.iter().map(|pair| ranks(pair)[0]).collect();
             pairs = rank_order(&launches).into_iter().map(|index| pairs[index as usize]).collect();
         }
@@ -86,7 +91,7 @@ impl Flight {
                 block.seed.0[lane] = random.f32();
                 let color = |end: usize| ends[end].sample.colors.get(pair[end] as usize).copied();
                 for (end, colors) in block.colors.iter_mut().enumerate() {
-                    colors.set(lane, color(end).or(color(1 - end)).unwrap_or_default().map(f32::from).into());
+                    colors.0[lane] = Instance::pack_color(color(end).or(color(1 - end)).unwrap_or_default());
                 }
                 summary.first_launch = summary.first_launch.min(launch);
                 summary.last_landing = summary.last_landing.max(landing);
@@ -95,75 +100,80 @@ impl Flight {
         let homes = [0, 1].map(|end| Homes::new(ends[end].sample, pairs.iter().map(move |pair| pair[end])));
         let [from, to] = ends.map(|end| end.sample.dot_size);
         let growth = if from > 0.0 && to > 0.0 { to / from } else { 1.0 };
-        Self { blocks, summaries, homes, turbulence: Wind { drift: Vec3::ZERO, ..turbulence }, growth }
+        let turbulence = Wind { drift: Vec3::ZERO, ..turbulence };
+        Self {
+            style,
+            count: pairs.len(),
+            tick: Tick::default(),
+            blocks,
+            summaries,
+            homes,
+            turbulence,
+            growth,
+        }
     }
 
-    /// Places the dots from `first` on, as [`super::Swarm::step`] does. An end with no pose stays where it was.
-    pub fn step(
-        &mut self,
-        tick: Tick,
-        style: Style,
-        ends: [Option<&mut Posed>; 2],
-        first: usize,
-        out: &mut [Instance],
-    ) -> Drawn {
-        dispatch!(Level::new(), simd => self.run(simd, tick, style, ends, first / LANES, out.as_chunks_mut().0))
+    /// Steps some of the dots, as [`super::Swarm::step`] does. An end with no pose stays where it was.
+    pub fn step(&mut self, tick: Tick, ends: [Option<&mut Posed>; 2], dots: Range<usize>) -> Activity {
+        self.tick = tick;
+        let changed = dispatch!(Level::new(), simd => self.follow_ends(simd, ends, blocks_of(dots)));
+        Activity { changed, ..Activity::default() }
     }
 
+    /// Says whether any of the dots has changed.
     #[inline(always)]
-    fn run<S: Simd>(
+    fn follow_ends<S: Simd>(
         &mut self,
         simd: S,
-        tick: Tick,
-        style: Style,
         mut ends: [Option<&mut Posed>; 2],
-        first: usize,
-        out: &mut [[Instance; LANES]],
-    ) -> Drawn {
-        let mut writer = Writer::new(simd);
-        let blocks = self.blocks[first..].iter_mut().zip(&mut self.summaries[first..]);
-        for (index, ((block, summary), out)) in blocks.zip(out).enumerate() {
-            let waiting = tick.from.max(tick.to) <= summary.first_launch;
-            let landed = tick.from.min(tick.to) >= summary.last_landing;
-            let mut changed = tick.disturbed || (tick.from != tick.to && !waiting && !landed);
+        run: Range<usize>,
+    ) -> bool {
+        let Tick { from, to, disturbed, .. } = self.tick;
+        let mut changed = disturbed;
+        for index in run {
+            let (block, summary) = (&mut self.blocks[index], &mut self.summaries[index]);
+            let (waiting, landed) =
+                (from.max(to) <= summary.first_launch, from.min(to) >= summary.last_landing);
+            changed |= from != to && !waiting && !landed;
             for (end, posed) in ends.iter_mut().enumerate() {
-                let matters = (style.role != Role::Debris || !(waiting || landed)) && ![landed, waiting][end];
+                let matters =
+                    (self.style.role != Role::Debris || !(waiting || landed)) && ![landed, waiting][end];
                 let Some(posed) = posed.as_deref_mut().filter(|posed| posed.version() != summary.poses[end])
                 else {
                     continue;
                 };
                 if matters || summary.poses[end] == 0 {
-                    summary.shown[end] =
-                        self.homes[end].locate(simd, first + index, posed, &mut block.homes[end]);
+                    summary.shown[end] = self.homes[end].locate(simd, index, posed, &mut block.homes[end]);
                     summary.poses[end] = posed.version();
                     changed = true;
                 }
             }
-            if !changed {
-                writer.skip(index, summary.visible);
-                continue;
-            }
-
-            let (source, destination) = (block.homes[0].load(simd), block.homes[1].load(simd));
-            let seed = block.seed.load(simd);
             if !std::mem::replace(&mut summary.has_gusts, true) {
+                let (source, destination) = (block.homes[0].load(simd), block.homes[1].load(simd));
                 for (gusts, share) in block.gusts.iter_mut().zip([1.0 / 3.0, 2.0 / 3.0]) {
                     let at = source.lerp(destination, Floats::splat(simd, share));
-                    gusts.store(self.turbulence.felt_by(simd, at, seed, 3.0 * share));
+                    gusts.store(self.turbulence.felt_by(simd, at, block.seed.load(simd), 3.0 * share));
                 }
             }
+        }
+        changed
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(&self, simd: S, first: usize, sheet: Sheet) -> Drawn {
+        let (mut writer, Self { tick, style, .. }) = (Writer::new(simd, sheet), self);
+        let blocks = self.blocks[first..].iter().zip(&self.summaries[first..]);
+        for (index, (block, summary)) in blocks.take(writer.room()).enumerate() {
+            let (source, destination) = (block.homes[0].load(simd), block.homes[1].load(simd));
+            let seed = block.seed.load(simd);
             let alpha = saturate((-block.launch.load(simd) + tick.to) * block.haste.load(simd));
             let eased = alpha * alpha * alpha.mul_add(-2.0, 3.0);
             let envelope = sine_arch(alpha);
             let detour = block.gusts[0].load(simd).lerp(block.gusts[1].load(simd), alpha);
             // Weighted from both ends, which a lerp is not, so that a dot lands to the last bit.
             let position = detour.mul_add(envelope, source.mul_add(rest_of(eased), destination * eased));
-            let color = block.colors[0].load(simd).lerp(block.colors[1].load(simd), eased);
-            let color = color
-                .x
-                .round_ties_even()
-                .mul_add(256.0, color.y.round_ties_even())
-                .mul_add(256.0, color.z.round_ties_even());
+            let color = unpack_color(block.colors[0].load(simd))
+                .lerp(unpack_color(block.colors[1].load(simd)), eased);
 
             let full_size = eased.mul_add(self.growth - 1.0, 1.0) * (style.size * tick.presence);
             let (size, life) = match style.role {
@@ -178,18 +188,18 @@ impl Flight {
                 Mask::from_bitmask(simd, summary.shown[0].into()).select(size, Floats::splat(simd, 0.0));
             let turn =
                 eased.mul_add(if style.spin { TAU } else { 0.0 }, seed * if style.askew { TAU } else { 0.0 });
-            let was_visible = summary.visible;
-            summary.visible =
-                writer.write(index, &Instances { position, size, color, life, turn, seed }, out);
-            writer.drawn.changed |= was_visible || summary.visible;
+            writer.write(index, &Instances { position, size, color: pack_colors(color), life, turn, seed });
         }
         writer.finish()
     }
 }
 
-/// sin(π alpha) by Bhaskara's formula, which is exactly 0 at both ends.
-#[inline(always)]
-fn sine_arch<S: Simd>(alpha: Floats<S>) -> Floats<S> {
-    let parabola = alpha * rest_of(alpha);
-    parabola * 16.0 / parabola.mul_add(-4.0, 5.0)
+impl Dots for Flight {
+    fn count(&self) -> usize {
+        self.count
+    }
+
+    fn draw(&self, first: usize, sheet: Sheet) -> Drawn {
+        dispatch!(Level::new(), simd => self.write(simd, first / LANES, sheet))
+    }
 }

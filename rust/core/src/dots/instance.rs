@@ -1,13 +1,13 @@
-//! The eight floats that draw a dot.
+//! The floats that draw a dot, in the two layouts that a MultiMesh is given.
 
 use std::f32::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use glam::{Mat3, Quat, Vec3};
+use glam::{Affine3A, Mat3, Mat4, Quat, Vec3, Vec4};
 
 use super::Bounds;
-use crate::lanes::{Floats, LANES, Vectors};
+use crate::lanes::{Floats, LANES, Vectors, reroll, rest_of, sine_arch};
 
 /// One dot, in the place of a MultiMesh's 2D transform: the smallest instance that every renderer passes on
 /// at full precision. `dot.gdshaderinc` unpacks it.
@@ -29,9 +29,6 @@ pub struct Instance {
 }
 
 impl Instance {
-    /// The floats in an instance.
-    pub const FLOATS: usize = 8;
-
     pub(super) fn pack_color([red, green, blue]: [u8; 3]) -> f32 {
         u32::from_be_bytes([0, red, green, blue]) as f32
     }
@@ -41,38 +38,62 @@ impl Instance {
         let [_, red, green, blue] = (self.color as u32).to_be_bytes();
         Vec3::from([red, green, blue].map(f32::from)) / 255.0
     }
+}
 
-    /// Its tumble, about an axis of its own.
-    pub fn rotation(&self) -> Quat {
-        if self.turn == 0.0 {
-            return Quat::IDENTITY;
-        }
-        let axis = (Vec3::new(17.3, 131.7, 997.1) * self.seed).fract() - 0.5;
-        Quat::from_axis_angle(axis.normalize_or(Vec3::Y), self.turn % TAU)
+/// One dot as an ordinary transform and colour, for what cannot unpack an [`Instance`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Placement {
+    rows: [[f32; 4]; 3],
+    /// Its alpha is the life that is left.
+    color: [f32; 4],
+}
+
+impl Placement {
+    /// Its size, tumble and position.
+    pub fn transform(&self) -> Affine3A {
+        let [x, y, z] = self.rows.map(Vec4::from);
+        Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
     }
 
-    /// The rows of an ordinary 3D transform, for materials that cannot unpack a dot.
-    pub fn transform_rows(&self, orientation: Quat) -> [[f32; 4]; 3] {
-        let basis = Mat3::from_quat(self.rotation() * orientation) * self.size;
-        [0, 1, 2].map(|row| basis.row(row).extend(self.position[row]).into())
+    /// As [`Instance::life`].
+    pub fn life(&self) -> f32 {
+        1.0 - self.color[3]
     }
 }
 
-/// What a step did to a run of instances.
+/// Where a run of dots is drawn. Its length is a multiple of [`LANES`].
+pub enum Sheet<'a> {
+    /// For the built-in shaders.
+    Packed(&'a mut [Instance]),
+    /// For anything else.
+    Plain {
+        /// One for each dot.
+        dots: &'a mut [Placement],
+        /// How a dot is turned before it tumbles.
+        orientation: Quat,
+        /// Whether colours stay in sRGB, or are given in linear light.
+        srgb: bool,
+    },
+}
+
+impl Sheet<'_> {
+    /// Gives every dot no size.
+    pub fn erase(&mut self) {
+        match self {
+            Self::Packed(dots) => dots.fill(Instance::default()),
+            Self::Plain { dots, .. } => dots.fill(Placement::default()),
+        }
+    }
+}
+
+/// What a sheet shows.
 #[derive(Clone, Copy, Debug)]
 pub struct Drawn {
-    /// Some instance differs from before.
-    pub changed: bool,
-    /// Some dot would change with time alone.
-    pub moving: bool,
-    /// Some dot is not at home.
-    pub away: bool,
-    /// No instance from this one on is visible.
+    /// No dot from this one on is visible.
     pub count: usize,
-    /// Holds the centres of the dots that were stepped.
+    /// Holds the centres of the visible dots.
     pub bounds: Bounds,
-    /// Some visible dot was not stepped, and so lies within earlier bounds.
-    pub keeps_bounds: bool,
 }
 
 /// A block of instances, as a structure of arrays.
@@ -85,63 +106,123 @@ pub(super) struct Instances<S: Simd> {
     pub seed: Floats<S>,
 }
 
-/// Writes blocks of instances and keeps the account of them.
-pub(super) struct Writer<S: Simd> {
-    pub drawn: Drawn,
+/// Writes blocks to a sheet and keeps the account of them.
+pub(super) struct Writer<'a, S: Simd> {
+    simd: S,
+    sheet: Sheet<'a>,
+    count: usize,
     min: Vectors<S>,
     max: Vectors<S>,
 }
 
-impl<S: Simd> Writer<S> {
+impl<'a, S: Simd> Writer<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
-        let bounds = Bounds::EMPTY;
-        let drawn =
-            Drawn { changed: false, moving: false, away: false, count: 0, bounds, keeps_bounds: false };
-        Self { drawn, min: Vectors::splat(simd, bounds.min), max: Vectors::splat(simd, bounds.max) }
+    pub fn new(simd: S, sheet: Sheet<'a>) -> Self {
+        let Bounds { min, max } = Bounds::EMPTY;
+        Self { simd, sheet, count: 0, min: Vectors::splat(simd, min), max: Vectors::splat(simd, max) }
     }
 
-    /// Accounts for a block that stays as it was written before.
-    #[inline(always)]
-    pub fn skip(&mut self, block: usize, visible: bool) {
-        if visible {
-            self.drawn.count = (block + 1) * LANES;
-            self.drawn.keeps_bounds = true;
+    /// The blocks that the sheet has room for.
+    pub fn room(&self) -> usize {
+        match &self.sheet {
+            Sheet::Packed(dots) => dots.len() / LANES,
+            Sheet::Plain { dots, .. } => dots.len() / LANES,
         }
     }
 
-    /// Says whether any dot of the block is visible.
     #[inline(always)]
-    pub fn write(&mut self, block: usize, dots: &Instances<S>, out: &mut [Instance; LANES]) -> bool {
-        let Instances { position: Vectors { x, y, z }, size, color, life, turn, seed } = *dots;
-        let rows = shuffle(shuffle(shuffle([x, y, z, size, color, life, turn, seed])));
-        let out: &mut [[f32; LANES]; Instance::FLOATS] = bytemuck::cast_mut(out);
-        for index in 0..Instance::FLOATS {
-            rows[index].store_array(&mut out[index]);
+    pub fn write(&mut self, block: usize, dots: &Instances<S>) {
+        let Instances { position, size, color, life, turn, seed } = *dots;
+        match &mut self.sheet {
+            Sheet::Packed(out) => {
+                let columns = [position.x, position.y, position.z, size, color, life, turn, seed];
+                store_rows(columns, bytemuck::cast_slice_mut(&mut out[block * LANES..][..LANES]));
+            }
+            Sheet::Plain { dots: out, orientation, srgb } => {
+                let [x, y, z] = tumbled_axes(self.simd, dots, Mat3::from_quat(*orientation));
+                let color = unpack_color(color) * Floats::splat(self.simd, 1.0 / 255.0);
+                let color = if *srgb { color } else { linear(color) };
+                #[rustfmt::skip]
+                let columns = [
+                    x.x, y.x, z.x, position.x,
+                    x.y, y.y, z.y, position.y,
+                    x.z, y.z, z.z, position.z,
+                    color.x, color.y, color.z, rest_of(life),
+                ];
+                store_rows(columns, bytemuck::cast_slice_mut(&mut out[block * LANES..][..LANES]));
+            }
         }
-        let visible = size.simd_gt(0.0).any_true();
-        if visible {
-            self.drawn.count = (block + 1) * LANES;
-            self.min = self.min.min(dots.position);
-            self.max = self.max.max(dots.position);
+        if size.simd_gt(0.0).any_true() {
+            self.count = (block + 1) * LANES;
+            self.min = self.min.min(position);
+            self.max = self.max.max(position);
         }
-        visible
     }
 
     #[inline(always)]
     pub fn finish(self) -> Drawn {
         let min = Vec3::new(self.min.x.reduce_min(), self.min.y.reduce_min(), self.min.z.reduce_min());
         let max = Vec3::new(self.max.x.reduce_max(), self.max.y.reduce_max(), self.max.z.reduce_max());
-        Drawn { bounds: Bounds { min, max }, ..self.drawn }
+        Drawn { count: self.count, bounds: Bounds { min, max } }
     }
 }
 
-/// A perfect shuffle. Three of them turn eight columns into rows of eight.
+/// Red, green and blue from 0 to 255, out of an [`Instance::color`].
 #[inline(always)]
-fn shuffle<S: Simd>(deck: [Floats<S>; 8]) -> [Floats<S>; 8] {
-    let (a, b) = deck[0].interleave(deck[4]);
-    let (c, d) = deck[1].interleave(deck[5]);
-    let (e, f) = deck[2].interleave(deck[6]);
-    let (g, h) = deck[3].interleave(deck[7]);
-    [a, b, c, d, e, f, g, h]
+pub(super) fn unpack_color<S: Simd>(packed: Floats<S>) -> Vectors<S> {
+    let (red, red_and_green) = ((packed * (1.0 / 65536.0)).floor(), (packed * (1.0 / 256.0)).floor());
+    Vectors { x: red, y: red.mul_add(-256.0, red_and_green), z: red_and_green.mul_add(-256.0, packed) }
+}
+
+/// The reverse of [`unpack_color`].
+#[inline(always)]
+pub(super) fn pack_colors<S: Simd>(Vectors { x, y, z }: Vectors<S>) -> Floats<S> {
+    x.round_ties_even().mul_add(256.0, y.round_ties_even()).mul_add(256.0, z.round_ties_even())
+}
+
+/// `dissolve_linear` is the shader's twin.
+#[inline(always)]
+fn linear<S: Simd>(srgb: Vectors<S>) -> Vectors<S> {
+    let mut channels = [srgb.x, srgb.y, srgb.z];
+    for channel in &mut channels {
+        *channel = channel.mul_add(0.305_306, 0.682_171_1).mul_add(*channel, 0.012_522_878) * *channel;
+    }
+    Vectors { x: channels[0], y: channels[1], z: channels[2] }
+}
+
+/// The axes of `basis` at each dot's size, turned about an axis of its own. `dot_mesh.gdshader` is the twin.
+#[inline(always)]
+fn tumbled_axes<S: Simd>(simd: S, dots: &Instances<S>, basis: Mat3) -> [Vectors<S>; 3] {
+    let Instances { size, turn, seed, .. } = *dots;
+    let pole = Vectors { x: reroll(seed, 17.3), y: reroll(seed, 131.7), z: reroll(seed, 997.1) }
+        - Vectors::splat(simd, Vec3::splat(0.4999));
+    // A quaternion of any length, whose half angle stays within a right angle of 0.
+    let turns = turn * TAU.recip();
+    let turns = turns - turns.round_ties_even();
+    let imaginary = pole * sine_arch(turns.abs()).copysign(turns);
+    let real = sine_arch(turns + 0.5) * pole.dot(pole).sqrt();
+    let twice = size * 2.0 / real.mul_add(real, imaginary.dot(imaginary));
+    let mut axes = [
+        Vectors::splat(simd, basis.x_axis),
+        Vectors::splat(simd, basis.y_axis),
+        Vectors::splat(simd, basis.z_axis),
+    ];
+    for axis in &mut axes {
+        *axis = imaginary.cross(axis.mul_add(real, imaginary.cross(*axis))).mul_add(twice, *axis * size);
+    }
+    axes
+}
+
+/// Turns `N` columns into sixteen rows of `N`, by perfect shuffles.
+#[inline(always)]
+fn store_rows<S: Simd, const N: usize>(mut deck: [Floats<S>; N], out: &mut [[f32; LANES]]) {
+    for _ in 0..const { N.ilog2() } {
+        let cut = deck;
+        for pair in 0..N / 2 {
+            (deck[2 * pair], deck[2 * pair + 1]) = cut[pair].interleave(cut[pair + N / 2]);
+        }
+    }
+    for index in 0..N {
+        deck[index].store_array(&mut out[index]);
+    }
 }

@@ -1,6 +1,7 @@
 //! Moving dots, sixteen at a time, into instance buffers.
 //!
-//! Each kernel is written once, generic over the instruction set, and dispatched at run time. A dot keeps
+//! Each kernel is written once, generic over the instruction set, and dispatched at run time. Stepping and drawing
+//! are apart, so that a cloud stores no instances and one small sheet, which stays in the cache, serves all. A dot keeps
 //! its slot for life: temporal anti-aliasing pairs equal slots of successive frames.
 
 mod flight;
@@ -10,14 +11,55 @@ mod instance;
 mod swarm;
 mod wind;
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 pub use self::flight::{Flight, Landfall};
 pub use self::forces::{Attraction, Burst, Floor, Forces, Vortex};
-pub use self::instance::{Drawn, Instance};
+pub use self::instance::{Drawn, Instance, Placement, Sheet};
 pub use self::swarm::{Motion, Swarm};
 pub use self::wind::Wind;
 pub use crate::lanes::LANES;
+
+/// A cloud that can be drawn as of its last step.
+pub trait Dots {
+    /// How many it has.
+    fn count(&self) -> usize;
+
+    /// Fills `sheet` with the dots from `first` on, which is a multiple of [`LANES`], until either runs out.
+    fn draw(&self, first: usize, sheet: Sheet) -> Drawn;
+
+    /// Every dot, drawn or not, padded to a multiple of [`LANES`].
+    fn instances(&self) -> Vec<Instance> {
+        let mut all = vec![Instance::default(); self.count().next_multiple_of(LANES)];
+        self.draw(0, Sheet::Packed(&mut all));
+        all
+    }
+}
+
+/// What a step did to some dots.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Activity {
+    /// They must be drawn again.
+    pub changed: bool,
+    /// Some would change with time alone.
+    pub moving: bool,
+    /// Some are not at home.
+    pub away: bool,
+}
+
+impl Activity {
+    /// That of both together.
+    #[inline]
+    pub fn or(self, other: Self) -> Self {
+        Self {
+            changed: self.changed | other.changed,
+            moving: self.moving | other.moving,
+            away: self.away | other.away,
+        }
+    }
+}
 
 /// One step in time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,11 +114,11 @@ pub struct Bounds {
 impl Bounds {
     /// Holds nothing.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+}
 
-    /// Holds both.
-    pub fn merge(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
+/// The blocks that hold `dots`.
+fn blocks_of(dots: Range<usize>) -> Range<usize> {
+    dots.start / LANES..dots.end.div_ceil(LANES)
 }
 
 /// Indices in rising order of `ranks`, which lie between 0 and 1. Dots that move together then share blocks.

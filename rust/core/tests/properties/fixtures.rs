@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dissolve_core::albedo::Albedo;
 use dissolve_core::body::{Body, PartPose, Piece, Pose, Rig};
-use dissolve_core::dots::{Forces, Instance, LANES, Motion, Role, Style, Wind};
+use dissolve_core::dots::{Forces, Motion, Role, Style, Wind};
 use dissolve_core::geometry::{Geometry, Topology};
 use dissolve_core::posed::Posed;
 use dissolve_core::sampling::{self, Request, Sample};
@@ -54,10 +54,6 @@ pub fn move_to(posed: &mut Posed, position: Vec3) {
 
 pub fn sampled(posed: &Posed, dot_size: f32, max_points: usize) -> Sample {
     sampling::sample(posed.body(), posed.pose(), Request { dot_size, max_points, snapped: true })
-}
-
-pub fn buffer(count: usize) -> Vec<Instance> {
-    vec![Instance::default(); count.next_multiple_of(LANES)]
 }
 
 pub fn vector(range: std::ops::Range<f32>) -> impl Strategy<Value = Vec3> {

@@ -1,11 +1,11 @@
 use std::collections::HashSet;
 
-use dissolve_core::dots::{Flight, Landfall, Role, Tick};
+use dissolve_core::dots::{Dots, Flight, Landfall, Role, Style, Tick};
 use dissolve_core::morph::{Schedule, morph_alpha, pair_clouds, pair_points};
 use glam::Vec3;
 use proptest::prelude::*;
 
-use crate::fixtures::{VOXELS, WIND, buffer, cuboid, move_to, sampled, vector};
+use crate::fixtures::{VOXELS, WIND, cuboid, move_to, sampled, vector};
 
 fn cloud() -> impl Strategy<Value = Vec<Vec3>> {
     prop::collection::vec(vector(-5.0..5.0), 1..120)
@@ -47,17 +47,17 @@ proptest! {
         let pairs = pair_clouds(&samples[0].positions(&mut source).collect::<Vec<_>>(), &samples[1].positions(&mut destination).collect::<Vec<_>>());
         let ends = [0, 1].map(|end| Landfall { sample: &samples[end], ranks: &ranks[end] });
         // Pivots keep the order of the pairs, and report their alpha as their life.
-        let mut flight = Flight::new(ends, &pairs, Schedule::staggered(stagger), (Role::Pivot, WIND), seed);
-        let (style, mut out) = (dissolve_core::dots::Style { role: Role::Pivot, ..VOXELS }, buffer(pairs.len()));
+        let style = Style { role: Role::Pivot, ..VOXELS };
+        let mut flight = Flight::new(ends, &pairs, Schedule::staggered(stagger), (style, WIND), seed);
 
         let tick = Tick { from: 0.0, to: progress, presence: 1.0, disturbed: true, ..Tick::default() };
-        flight.step(tick, style, [Some(&mut source), Some(&mut destination)], 0, &mut out);
-        for (dot, pair) in out.iter().zip(&pairs) {
+        flight.step(tick, [Some(&mut source), Some(&mut destination)], 0..pairs.len());
+        for (dot, pair) in flight.instances().iter().zip(&pairs) {
             prop_assert!((dot.life - morph_alpha(progress, ranks[0][pair[0] as usize], stagger)).abs() < 1e-4);
         }
         move_to(&mut destination, Vec3::new(9.0, 2.0, 0.0));
-        flight.step(Tick { from: progress, to: 1.0, disturbed: false, ..tick }, style, [Some(&mut source), Some(&mut destination)], 0, &mut out);
+        flight.step(Tick { from: progress, to: 1.0, disturbed: false, ..tick }, [Some(&mut source), Some(&mut destination)], 0..pairs.len());
         let homes: Vec<Vec3> = samples[1].positions(&mut destination).collect();
-        prop_assert!(out.iter().zip(&pairs).all(|(dot, pair)| homes[pair[1] as usize].distance(dot.position.into()) < 1e-5));
+        prop_assert!(flight.instances().iter().zip(&pairs).all(|(dot, pair)| homes[pair[1] as usize].distance(dot.position.into()) < 1e-5));
     }
 }

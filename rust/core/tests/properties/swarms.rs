@@ -1,15 +1,18 @@
-use dissolve_core::dots::{Attraction, Drawn, Floor, Forces, Instance, Motion, Swarm, Tick, Vortex};
+use dissolve_core::dots::{
+    Activity, Attraction, Dots, Drawn, Floor, Forces, Instance, Motion, Placement, Sheet, Swarm, Tick, Vortex,
+};
 use dissolve_core::field::Ranking;
 use dissolve_core::posed::Posed;
-use glam::Vec3;
+use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
 
-use crate::fixtures::{VOXELS, buffer, cuboid, motion, move_to, sampled, vector};
+use crate::fixtures::{VOXELS, cuboid, motion, move_to, sampled, vector};
 
-/// A swarm on a box, stepped by hand.
+/// A swarm on a box, stepped by hand, and drawn only when it says that it has changed.
 pub struct Rig {
     pub posed: Posed,
     pub out: Vec<Instance>,
+    pub drawn: Option<Drawn>,
     swarm: Swarm,
     tick: Tick,
 }
@@ -19,17 +22,20 @@ impl Rig {
         let (posed, mut random) = (cuboid(Vec3::ONE), fastrand::Rng::with_seed(seed));
         let sample = sampled(&posed, 0.0, 400);
         let ranks: Vec<f32> = sample.sites.iter().map(|_| random.f32() * 0.9999).collect();
-        let swarm = Swarm::new(&sample, &Ranking { grains: ranks.clone(), ranks }, true, seed);
+        let swarm = Swarm::new(&sample, &Ranking { grains: ranks.clone(), ranks }, true, seed, VOXELS);
         let tick = Tick { presence: 1.0, disturbed: true, ..Tick::default() };
-        Self { posed, out: buffer(sample.sites.len()), swarm, tick }
+        Self { posed, out: swarm.instances(), drawn: None, swarm, tick }
     }
 
-    pub fn step(&mut self, delta: f32, progress: f32, motion: &Motion) -> Drawn {
+    pub fn step(&mut self, delta: f32, progress: f32, motion: &Motion) -> Activity {
         self.tick =
             Tick { delta, seconds: self.tick.seconds + delta, from: self.tick.to, to: progress, ..self.tick };
-        let drawn = self.swarm.step(self.tick, (motion, VOXELS), Some(&mut self.posed), 0, &mut self.out);
+        let activity = self.swarm.step(self.tick, motion, Some(&mut self.posed), 0..self.swarm.count());
+        if activity.changed {
+            self.drawn = Some(self.swarm.draw(0, Sheet::Packed(&mut self.out)));
+        }
         self.tick.disturbed = false;
-        drawn
+        activity
     }
 
     /// Runs for a second at `rate`, with progress given by the time.
@@ -78,15 +84,30 @@ proptest! {
         let motion = Motion { forces: Forces { gravity: Vec3::NEG_Y * 9.0, floor: Some(floor), ..Forces::default() }, ..motion() };
         let (mut rig, mut untouched) = (Rig::new(seed), Rig::new(seed));
         for (delta, progress) in history {
-            let drawn = rig.step(delta, progress, &motion);
-            prop_assert!(rig.out[drawn.count..].iter().all(|dot| dot.size == 0.0));
+            rig.step(delta, progress, &motion);
+            prop_assert!(rig.out == rig.swarm.instances());
+            prop_assert!(rig.out[rig.drawn.unwrap().count..].iter().all(|dot| dot.size == 0.0));
         }
         for rig in [&mut rig, &mut untouched] {
             move_to(&mut rig.posed, home);
             (0..26).for_each(|_| _ = rig.step(1.0 / 60.0, 0.0, &motion));
         }
-        let drawn = rig.step(1.0 / 60.0, 0.0, &motion);
-        prop_assert!(rig.out == untouched.out && !drawn.changed && !drawn.moving && !drawn.away);
+        let Activity { changed, moving, away } = rig.step(1.0 / 60.0, 0.0, &motion);
+        prop_assert!(rig.out == untouched.out && !changed && !moving && !away);
+    }
+
+    #[test]
+    fn a_plain_sheet_shows_what_a_packed_one_does(seed: u64, axis in vector(-3.0..3.0), seconds in 0.0_f32..1.0) {
+        let (mut rig, orientation) = (Rig::new(seed), Quat::from_scaled_axis(axis));
+        rig.step(seconds, 0.9, &motion());
+        let mut plain = vec![Placement::default(); rig.out.len()];
+        rig.swarm.draw(0, Sheet::Plain { dots: &mut plain, orientation, srgb: true });
+        for (placement, dot) in plain.iter().zip(&rig.out) {
+            let pole = (Vec3::new(17.3, 131.7, 997.1) * dot.seed).fract() - 0.4999;
+            let rotation = Quat::from_axis_angle(pole.normalize(), dot.turn) * orientation;
+            let expected = Affine3A::from_scale_rotation_translation(Vec3::splat(dot.size), rotation, dot.position.into());
+            prop_assert!(placement.transform().abs_diff_eq(expected, 0.005) && (placement.life() - dot.life).abs() < 1e-6);
+        }
     }
 
     #[test]

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use dissolve_core::dots::Instance;
 use godot::classes::{ShaderMaterial, Tween};
 use godot::prelude::*;
 
@@ -174,7 +173,7 @@ impl DissolveController {
     /// ```
     #[func]
     fn get_dot_colors(&self) -> PackedColorArray {
-        self.ask(|stage, id| stage.dots(id, |dot: &Instance| color(dot.srgb()))).into()
+        self.ask(|stage, id| stage.dots(id, |dot| color(dot.srgb()))).into()
     }
 
     // Called by name and given the controller, so that the deferred call keeps it alive and survives a reload.

@@ -4,18 +4,18 @@ use std::rc::Rc;
 
 use dissolve_core::body::{Rig, Spot};
 use dissolve_core::chunks::{Carriage, Chunk};
-use dissolve_core::dots::{Drawn, Instance, LANES};
+use dissolve_core::dots::{Dots, LANES, Placement, Sheet};
 use dissolve_core::field::Field;
 use dissolve_core::posed::Posed;
 use dissolve_core::sampling::Sample;
-use glam::Vec3;
+use glam::{Mat3A, Quat, Vec3};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, Mesh};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Activity, Venue};
+use super::Venue;
 use crate::classes::Settings;
 use crate::convert::ToEngine;
 use crate::scene::{Part, Target, array_at, rest_texture};
@@ -41,10 +41,9 @@ struct Fragment {
 pub struct Chunks {
     /// `None` where a part has no mesh to fragment.
     fragments: Vec<Option<Fragment>>,
-    pivots: Vec<Instance>,
+    pivots: Vec<Placement>,
     /// Whether they are drawn at home too, standing in for the target.
     stand_in: bool,
-    is_dirty: bool,
     settings: Rc<Settings>,
     field: Field,
 }
@@ -60,8 +59,7 @@ impl Chunks {
     ) -> Self {
         let stand_in = settings.leaves_it_to_chunks();
         let (settings, field) = (Rc::clone(settings), field.clone());
-        let mut this =
-            Self { fragments: Vec::new(), pivots: Vec::new(), stand_in, is_dirty: true, settings, field };
+        let mut this = Self { fragments: Vec::new(), pivots: Vec::new(), stand_in, settings, field };
         let mut arrays = FxHashMap::default();
         let mut copy = |index: usize| {
             let (venue, chunk) = (venue?, &chunks[index]);
@@ -85,29 +83,27 @@ impl Chunks {
             })
         };
         this.fragments = (0..chunks.len()).map(&mut copy).collect();
-        this.pivots = vec![Instance::default(); chunks.len().next_multiple_of(LANES)];
+        this.pivots = vec![Placement::default(); chunks.len().next_multiple_of(LANES)];
         this
     }
 
-    pub(super) fn step(&mut self, mut step: impl FnMut(usize, &mut [Instance]) -> Drawn) -> Activity {
-        let drawn = step(0, &mut self.pivots);
-        self.is_dirty |= drawn.changed;
-        (&drawn).into()
+    /// Moves each chunk to its dot.
+    pub(super) fn show(&mut self, dots: &impl Dots, posed: Option<&mut Posed>) {
+        dots.draw(0, Sheet::Plain { dots: &mut self.pivots, orientation: Quat::IDENTITY, srgb: true });
+        self.place(posed);
     }
 
-    pub(super) fn present(&mut self, mut posed: Option<&mut Posed>) {
-        if !std::mem::take(&mut self.is_dirty) {
-            return;
-        }
+    fn place(&mut self, mut posed: Option<&mut Posed>) {
         for (fragment, pivot) in self.fragments.iter_mut().zip(&self.pivots) {
             let Some(fragment) = fragment else { continue };
             let home = posed
                 .as_deref_mut()
                 .map(|posed| (posed.pose().joints[fragment.joint], posed.locate(&fragment.pivot)));
             let transform = fragment.carriage.carry(pivot, home);
-            let is_shown = pivot.size > 0.0 && pivot.life < 1.0 && (pivot.life > 0.0 || self.stand_in);
+            let life = pivot.life();
+            let is_shown = transform.matrix3 != Mat3A::ZERO && life < 1.0 && (life > 0.0 || self.stand_in);
             fragment.ghost.place(is_shown.then(|| transform.to_engine()));
-            let gone = fragment.gone + (1.0 - fragment.gone) * pivot.life.powi(3);
+            let gone = fragment.gone + (1.0 - fragment.gone) * life.powi(3);
             fragment.cut.set_progress(dress(&self.settings, &self.field), gone, Vec3::ZERO);
         }
     }
@@ -125,8 +121,7 @@ impl Chunks {
             let old = std::mem::replace(&mut fragment.cut, new);
             fragment.outgoing = Some(old).filter(Cut::is_worn).or(fragment.outgoing.take());
         }
-        self.is_dirty = true;
-        self.present(None);
+        self.place(None);
     }
 
     pub(super) fn refresh(&mut self) {

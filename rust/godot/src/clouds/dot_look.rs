@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use dissolve_core::dots::{Instance, Placement, Sheet};
 use dissolve_core::shader::dot_shader;
 use glam::{Mat3, Quat};
 use godot::classes::base_material_3d::Flags;
@@ -28,6 +29,12 @@ pub enum Layout {
     Standard { srgb: bool },
 }
 
+impl Layout {
+    pub fn floats(self) -> usize {
+        (if self == Self::Packed { size_of::<Instance>() } else { size_of::<Placement>() }) / size_of::<f32>()
+    }
+}
+
 pub struct DotLook {
     pub mesh: Gd<Mesh>,
     pub material: Gd<Material>,
@@ -35,7 +42,7 @@ pub struct DotLook {
     pub casts_shadows: bool,
     /// How far a dot of size 1 reaches from its centre.
     pub radius: f32,
-    pub orientation: Quat,
+    orientation: Quat,
 }
 
 impl DotLook {
@@ -53,6 +60,15 @@ impl DotLook {
         let bounds = mesh.get_aabb();
         let radius = 2.0 * bounds.position.abs().coord_max(bounds.end().abs()).length();
         Self { mesh, material, layout, casts_shadows: !is_soft, radius, orientation: Quat::IDENTITY }
+    }
+
+    pub fn sheet<'a>(&self, floats: &'a mut [f32]) -> Sheet<'a> {
+        match self.layout {
+            Layout::Packed => Sheet::Packed(bytemuck::cast_slice_mut(floats)),
+            Layout::Standard { srgb } => {
+                Sheet::Plain { dots: bytemuck::cast_slice_mut(floats), orientation: self.orientation, srgb }
+            }
+        }
     }
 
     /// Says whether instances must be written again.

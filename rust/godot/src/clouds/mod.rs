@@ -5,7 +5,9 @@ mod chunks;
 mod dot_look;
 mod pool;
 
-use dissolve_core::dots::{Drawn, Instance, Style};
+use std::ops::Range;
+
+use dissolve_core::dots::{Activity, Dots, Instance};
 use dissolve_core::posed::Posed;
 use glam::Quat;
 
@@ -15,9 +17,8 @@ pub use self::dot_look::DotStock;
 pub use self::pool::{Pool, Venue};
 
 /// A swarm or a flight, with what draws it.
-pub struct Cloud<Dots> {
-    pub dots: Dots,
-    pub style: Style,
+pub struct Cloud<D> {
+    pub dots: D,
     pub display: Display,
 }
 
@@ -26,53 +27,46 @@ pub enum Display {
     Chunks(Box<Chunks>),
 }
 
-/// The state of some dots after a step.
-#[derive(Clone, Copy, Default)]
-pub struct Activity {
-    /// Some would change with time alone.
-    pub moving: bool,
-    /// Some are not at home.
-    pub away: bool,
-}
-
-impl Activity {
-    pub fn or(self, other: Self) -> Self {
-        Self { moving: self.moving || other.moving, away: self.away || other.away }
-    }
-}
-
-impl From<&Drawn> for Activity {
-    fn from(drawn: &Drawn) -> Self {
-        Self { moving: drawn.moving, away: drawn.away }
-    }
-}
-
-impl Display {
-    /// Has `step` fill each run of instances, given the index of its first.
-    pub fn step(&mut self, step: impl FnMut(usize, &mut [Instance]) -> Drawn) -> Activity {
-        match self {
-            Self::Dots(canvas) => canvas.step(step),
-            Self::Chunks(chunks) => chunks.step(step),
-        }
-    }
-
-    /// Shows the last step. Voxels are lined up with `orientation`; chunks hang from `posed` while they are home.
-    pub fn present(&mut self, orientation: Option<Quat>, posed: Option<&mut Posed>) {
-        match self {
-            Self::Dots(canvas) => canvas.present(orientation),
-            Self::Chunks(chunks) => chunks.present(posed),
+impl<D: Dots> Cloud<D> {
+    /// Has `step` move each run of dots, and shows those that have changed while they are in the cache.
+    /// Voxels are lined up with `orientation`; chunks hang from `posed` while they are home.
+    pub fn step(
+        &mut self,
+        orientation: Option<Quat>,
+        mut posed: Option<&mut Posed>,
+        mut step: impl FnMut(&mut D, Option<&mut Posed>, Range<usize>) -> Activity,
+    ) -> Activity {
+        let count = self.dots.count();
+        match &mut self.display {
+            Display::Dots(canvas) => {
+                let turned = orientation.is_some_and(|orientation| canvas.orient(orientation));
+                Canvas::batches(count).fold(Activity::default(), |so_far, batch| {
+                    let activity = step(&mut self.dots, posed.as_deref_mut(), batch.clone());
+                    if activity.changed || turned {
+                        canvas.show(batch.clone(), |sheet| self.dots.draw(batch.start, sheet));
+                    }
+                    so_far.or(activity)
+                })
+            }
+            Display::Chunks(chunks) => {
+                let activity = step(&mut self.dots, posed.as_deref_mut(), 0..count);
+                if activity.changed {
+                    chunks.show(&self.dots, posed);
+                }
+                activity
+            }
         }
     }
 
     /// Once before each frame is drawn.
     pub fn watch(&mut self) {
-        if let Self::Chunks(chunks) = self {
+        if let Display::Chunks(chunks) = &mut self.display {
             chunks.refresh();
         }
     }
 
-    pub fn visible_dots(&self) -> impl Iterator<Item = &Instance> {
-        let canvas = if let Self::Dots(canvas) = self { Some(canvas) } else { None };
-        canvas.into_iter().flat_map(Canvas::visible)
+    pub fn visible_dots(&self) -> impl Iterator<Item = Instance> {
+        let all = if let Display::Dots(_) = self.display { self.dots.instances() } else { Vec::new() };
+        all.into_iter().filter(|dot| dot.size > 0.0)
     }
 }

@@ -1,6 +1,6 @@
 //! Lends out MultiMeshInstance3Ds, and keeps some of those that come back.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
@@ -8,6 +8,7 @@ use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
 use godot::classes::{Material, MultiMesh, MultiMeshInstance3D, RenderingServer};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::dot_look::{DotLook, Layout};
 use crate::scene::IGNORE_GROUP;
@@ -50,17 +51,42 @@ pub struct Pool {
     /// The most dots that idle nodes may have room for.
     keep: Cell<usize>,
     idle: RefCell<Vec<Drawer>>,
+    /// By length. The server copies what it is given, so one of each serves all batches.
+    buffers: RefCell<FxHashMap<usize, PackedFloat32Array>>,
 }
 
 /// Goes back to its pool on drop.
 pub struct Lease {
     drawer: Option<Drawer>,
+    /// How many instances are drawn. At 0 the node is hidden.
+    shown: usize,
     pool: Rc<Pool>,
 }
 
 impl Pool {
     pub fn new(sim: InstanceId) -> Self {
-        Self { sim, parent: Cell::new(None), keep: Cell::new(0), idle: RefCell::default() }
+        Self {
+            sim,
+            parent: Cell::new(None),
+            keep: Cell::new(0),
+            idle: RefCell::default(),
+            buffers: RefCell::default(),
+        }
+    }
+
+    /// An array of `length` floats to fill and upload.
+    pub fn buffer(&self, length: usize) -> RefMut<'_, PackedFloat32Array> {
+        RefMut::map(self.buffers.borrow_mut(), |buffers| {
+            buffers.entry(length).or_insert_with(|| {
+                let mut buffer = PackedFloat32Array::new();
+                buffer.resize(length);
+                buffer
+            })
+        })
+    }
+
+    pub fn drop_buffers(&self) {
+        self.buffers.borrow_mut().clear();
     }
 
     pub fn idle_capacity(&self) -> usize {
@@ -108,7 +134,7 @@ impl Pool {
         if chosen.is_none() {
             RenderingServer::singleton().instance_set_scenario(drawer.node.get_instance(), venue.scenario());
         }
-        Some(Lease { drawer: Some(drawer), pool: Rc::clone(self) })
+        Some(Lease { drawer: Some(drawer), shown: 0, pool: Rc::clone(self) })
     }
 }
 
@@ -143,19 +169,35 @@ impl Drawer {
 }
 
 impl Lease {
-    /// `None` once the node has been freed along with a `dot_parent`.
-    pub fn parts(&mut self) -> Option<(&mut Gd<MultiMeshInstance3D>, &mut Gd<MultiMesh>)> {
-        let drawer = self.drawer.as_mut().filter(|drawer| drawer.node.is_instance_valid())?;
-        Some((&mut drawer.node, &mut drawer.multimesh))
+    /// False once the node has been freed along with a `dot_parent`.
+    pub fn is_valid(&self) -> bool {
+        self.drawer.as_ref().is_some_and(|drawer| drawer.node.is_instance_valid())
+    }
+
+    /// Draws the first `count` instances of `buffer`. The lease must be valid.
+    pub fn show(&mut self, buffer: &PackedFloat32Array, count: usize, bounds: Aabb) {
+        let Some(Drawer { node, multimesh, .. }) = &mut self.drawer else { return };
+        let before = std::mem::replace(&mut self.shown, count);
+        if (before > 0) != (count > 0) {
+            node.set_visible(count > 0);
+        }
+        if count > 0 {
+            // Without bounds of its own, the server walks every instance, and would misread packed ones.
+            multimesh.set_custom_aabb(bounds);
+            if count != before {
+                multimesh.set_visible_instance_count(count as i32);
+            }
+            multimesh.set_buffer(buffer);
+        }
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some((node, _)) = self.parts() {
-            node.hide();
-            node.set_material_override(Gd::<Material>::null_arg());
-            self.pool.idle.borrow_mut().extend(self.drawer.take());
+        if let Some(mut drawer) = self.drawer.take().filter(|drawer| drawer.node.is_instance_valid()) {
+            drawer.node.hide();
+            drawer.node.set_material_override(Gd::<Material>::null_arg());
+            self.pool.idle.borrow_mut().push(drawer);
             self.pool.trim();
         }
     }

@@ -3,7 +3,7 @@
 use dissolve_core::dots::{Flight, Motion, Swarm, Tick};
 
 use super::EASING_SECONDS;
-use crate::clouds::{Cloud, Display};
+use crate::clouds::Cloud;
 
 enum Clouds {
     /// Their loose dots live out their lives.
@@ -35,20 +35,16 @@ impl Leftover {
         (tick.delta, tick.seconds) = (delta, tick.seconds + delta);
         match &mut self.clouds {
             Clouds::Swarms(clouds, motion) => {
-                clouds.retain_mut(|Cloud { dots, style, display }| {
-                    let activity =
-                        display.step(|first, out| dots.step(*tick, (motion, *style), None, first, out));
-                    display.present(None, None);
-                    activity.moving
+                clouds.retain_mut(|cloud| {
+                    cloud.step(None, None, |dots, _, run| dots.step(*tick, motion, None, run)).moving
                 });
                 tick.disturbed = false;
                 !clouds.is_empty()
             }
             Clouds::Flights(clouds) => {
                 tick.presence = (tick.presence - delta / EASING_SECONDS).max(0.0);
-                for Cloud { dots, style, display } in clouds {
-                    display.step(|first, out| dots.step(*tick, *style, [None, None], first, out));
-                    display.present(None, None);
+                for cloud in clouds {
+                    cloud.step(None, None, |dots, _, run| dots.step(*tick, [None, None], run));
                 }
                 tick.presence > 0.0
             }
@@ -57,12 +53,8 @@ impl Leftover {
 
     pub fn watch(&mut self) {
         match &mut self.clouds {
-            Clouds::Swarms(clouds, _) => {
-                clouds.iter_mut().map(|cloud| &mut cloud.display).for_each(Display::watch)
-            }
-            Clouds::Flights(clouds) => {
-                clouds.iter_mut().map(|cloud| &mut cloud.display).for_each(Display::watch)
-            }
+            Clouds::Swarms(clouds, _) => clouds.iter_mut().for_each(Cloud::watch),
+            Clouds::Flights(clouds) => clouds.iter_mut().for_each(Cloud::watch),
         }
     }
 }

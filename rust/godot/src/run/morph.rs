@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dissolve_core::budget::Share;
-use dissolve_core::dots::{Flight, Landfall, Role, Style, Tick, Wind};
+use dissolve_core::dots::{Flight, Instance, Landfall, Role, Style, Tick, Wind};
 use dissolve_core::morph::{Schedule, pair_clouds, pair_points};
 use dissolve_core::sampling::{Sample, voxel_centre};
 use glam::Vec3;
@@ -133,9 +133,8 @@ impl Morph {
         let settings = &self.ends[0].settings;
         let turbulence = Wind { scatter_speed: settings.turbulence, ..settings.wind() };
         let schedule = schedule(settings, settings.wants_voxels());
-        let dots =
-            Flight::new(ends, pairs, schedule, (style.role, turbulence), self.ends[0].field.recipe.seed);
-        self.clouds.push(Cloud { dots, style, display });
+        let dots = Flight::new(ends, pairs, schedule, (style, turbulence), self.ends[0].field.recipe.seed);
+        self.clouds.push(Cloud { dots, display });
         self.is_disturbed = true;
     }
 
@@ -151,7 +150,7 @@ impl Morph {
     }
 
     fn has_voxels(&self) -> bool {
-        self.clouds.iter().any(|cloud| cloud.style.role == Role::Voxel)
+        self.clouds.iter().any(|cloud| cloud.dots.style.role == Role::Voxel)
     }
 
     /// The share of each end that is gone.
@@ -186,8 +185,8 @@ impl Morph {
         }
     }
 
-    pub fn displays(&self) -> impl Iterator<Item = &Display> {
-        self.clouds.iter().map(|cloud| &cloud.display)
+    pub fn visible_dots(&self) -> impl Iterator<Item = Instance> {
+        self.clouds.iter().flat_map(Cloud::visible_dots)
     }
 
     /// Hands over the clouds, which then shrink away.
@@ -243,11 +242,10 @@ impl Morph {
         let orientation =
             self.has_voxels().then(|| self.ends[0].orientation().slerp(self.ends[1].orientation(), eased));
         let [source, destination] = self.ends.each_mut().map(|end| &mut end.target.posed);
-        for Cloud { dots, style, display } in &mut self.clouds {
-            display.step(|first, out| {
-                dots.step(self.tick, *style, [Some(source), Some(destination)], first, out)
+        for cloud in &mut self.clouds {
+            cloud.step(orientation, Some(source), |dots, source, run| {
+                dots.step(self.tick, [source, Some(destination)], run)
             });
-            display.present(orientation, Some(source));
         }
     }
 
@@ -258,7 +256,7 @@ impl Morph {
             end.read_volumes();
             end.refresh();
         }
-        self.clouds.iter_mut().for_each(|cloud| cloud.display.watch());
+        self.clouds.iter_mut().for_each(Cloud::watch);
     }
 }
 

@@ -1,32 +1,26 @@
 //! One step of a swarm.
 
-use std::f32::consts::TAU;
-
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::{Block, Inertia, Motion, NEVER, Summary, watches_homes};
+use super::{Berth, Block, Inertia, Motion, NEVER, Summary, lifetime, watches_homes};
 use crate::dots::forces::Bodies;
 use crate::dots::homes::Homes;
-use crate::dots::instance::{Instances, Writer};
-use crate::dots::{Drawn, Instance, Role, Style, Tick};
-use crate::lanes::{Column, Floats, LANES, Mask, Vectors, decay, reroll, rest_of, saturate};
+use crate::dots::{Activity, Role, Tick};
+use crate::lanes::{Column, Floats, Mask, Vectors, decay};
 use crate::posed::Posed;
 
 /// The field is smooth, so blocks take turns to read it, this often in a second.
 const WIND_READINGS: f32 = 15.0;
-/// The shortest life, as a share of the longest.
-const SHORTEST_LIFE: f32 = 0.55;
 /// How much faster age unwinds than it grows.
 const UNWINDING: f32 = 3.0;
-/// The mean speed of a tumble, in radians a second.
-const SPIN: f32 = 6.0;
 const CATCH_UP_STEPS: u32 = 6;
 
-/// A swarm's storage from its block `first` on.
+/// A run of a swarm's storage, from its block `first` on.
 pub(super) struct Blocks<'a> {
     pub first: usize,
     pub blocks: &'a mut [Block],
+    pub berths: &'a mut [Berth],
     pub summaries: &'a mut [Summary],
     pub inertia: &'a mut [Inertia],
 }
@@ -35,7 +29,22 @@ pub(super) struct Blocks<'a> {
 struct Dots<'a> {
     index: usize,
     block: &'a mut Block,
+    berth: &'a mut Berth,
+    summary: &'a mut Summary,
     inertia: Option<&'a mut Inertia>,
+}
+
+impl Blocks<'_> {
+    #[inline(always)]
+    fn at(&mut self, index: usize) -> Dots<'_> {
+        Dots {
+            index: self.first + index,
+            block: &mut self.blocks[index],
+            berth: &mut self.berths[index],
+            summary: &mut self.summaries[index],
+            inertia: self.inertia.get_mut(index),
+        }
+    }
 }
 
 pub(super) struct Kernel<'a> {
@@ -53,109 +62,84 @@ impl<'a> Kernel<'a> {
     pub fn run<S: Simd>(
         &self,
         simd: S,
-        style: Style,
-        Blocks { first, blocks, summaries, inertia }: Blocks,
+        role: Role,
+        mut blocks: Blocks,
         mut posed: Option<&mut Posed>,
-        out: &mut [[Instance; LANES]],
-    ) -> Drawn {
-        let mut writer = Writer::new(simd);
+    ) -> Activity {
+        let mut activity = Activity { changed: self.tick.disturbed, ..Activity::default() };
         let pose = posed.as_deref().map(Posed::version);
-        let watches_homes = watches_homes(style, self.motion);
-        for (index, ((block, summary), out)) in blocks.iter_mut().zip(summaries).zip(out).enumerate() {
-            let moved = pose.is_some_and(|pose| pose != summary.pose);
-            let [lowest, highest] = summary.rests_between;
-            let redraw = self.tick.disturbed || (moved && watches_homes);
-            if !redraw && self.tick.to > lowest && self.tick.to <= highest {
-                writer.skip(index, summary.visible);
-                writer.drawn.away |= summary.away;
+        let watches_homes = watches_homes(role, self.motion);
+        for index in 0..blocks.blocks.len() {
+            let mut dots = blocks.at(index);
+            let moved = pose.is_some_and(|pose| pose != dots.summary.pose);
+            let [lowest, highest] = dots.summary.rests_between;
+            let is_stirred = self.tick.disturbed || (moved && watches_homes);
+            if !is_stirred && self.tick.to > lowest && self.tick.to <= highest {
+                activity.away |= dots.summary.away;
                 continue;
             }
 
-            let (age, rank, seed) = (block.age.load(simd), block.rank.load(simd), block.seed.load(simd));
-            let lifetime = self.lifetime(seed);
+            let (age, rank) = (dots.block.age.load(simd), dots.block.rank.load(simd));
+            let lifetime = lifetime(dots.block.seed.load(simd), self.motion.lifetime);
             let at_home = age.simd_le(0.0);
             let passed = rank.simd_lt(self.tick.to);
             let needs_homes =
                 watches_homes || self.motion.gathering.is_some() || !(passed & !at_home).all_true();
             if let Some(posed) = posed.as_deref_mut().filter(|_| moved && needs_homes) {
-                self.locate(simd, first + index, block, summary, posed);
+                self.locate(simd, &mut dots, posed);
             }
-            let loose = passed | self.within_volumes(simd, block);
-            let mut dots = Dots { index: first + index, block, inertia: inertia.get_mut(index) };
+            let loose = passed | self.within_volumes(simd, dots.berth);
             if at_home.any_true() {
-                self.settle(simd, &mut dots, summary, at_home);
+                self.settle(simd, &mut dots, at_home);
             }
 
             let new_age = if let Some(pace) = self.motion.gathering {
-                self.gather(simd, dots, [age, lifetime, pace_left(rank, self.tick.to, pace)], loose & !passed)
+                self.gather(
+                    simd,
+                    &mut dots,
+                    [age, lifetime, pace_left(rank, self.tick.to, pace)],
+                    loose & !passed,
+                )
             } else {
-                self.fly(simd, dots, [age, rank, lifetime], loose)
+                self.fly(simd, &mut dots, [age, rank, lifetime], loose)
             };
-            block.age.store(new_age);
-
-            let life = new_age / lifetime;
-            let shown = Mask::from_bitmask(simd, summary.shown_dots.into());
-            let size =
-                shown.select(size(style, new_age, life, seed) * self.tick.presence, Floats::splat(simd, 0.0));
-            let (position, color) = (block.position.load(simd), block.color.load(simd));
-            let dots = Instances { position, size, color, life, turn: turn(style, new_age, seed), seed };
-            let was_visible = std::mem::replace(&mut summary.visible, writer.write(index, &dots, out));
+            dots.block.age.store(new_age);
 
             let moving = ((loose & new_age.simd_lt(lifetime)) | (!loose & new_age.simd_gt(0.0))).any_true();
-            summary.away = (loose | new_age.simd_gt(0.0)).any_true();
-            summary.rests_between =
+            dots.summary.away = (loose | new_age.simd_gt(0.0)).any_true();
+            dots.summary.rests_between =
                 if moving { [NEVER, NEVER] } else { self.resting_range(simd, rank, passed) };
-            writer.drawn.moving |= moving;
-            writer.drawn.away |= summary.away;
-            writer.drawn.changed |=
-                (was_visible || summary.visible) && (redraw || moving || new_age.simd_ne(age).any_true());
+            let changed = moving || (moved && role != Role::Debris) || new_age.simd_ne(age).any_true();
+            activity = activity.or(Activity { changed, moving, away: dots.summary.away });
         }
-        writer.finish()
+        activity
     }
 
     #[inline(always)]
-    pub fn catch_up<S: Simd>(
-        &self,
-        simd: S,
-        Blocks { blocks, summaries, inertia, .. }: Blocks,
-        pace: f32,
-        posed: &mut Posed,
-    ) {
-        for (index, (block, summary)) in blocks.iter_mut().zip(summaries).enumerate() {
-            let (rank, seed) = (block.rank.load(simd), block.seed.load(simd));
+    pub fn catch_up<S: Simd>(&self, simd: S, mut blocks: Blocks, pace: f32, posed: &mut Posed) {
+        for index in 0..blocks.blocks.len() {
+            let mut dots = blocks.at(index);
+            let rank = dots.block.rank.load(simd);
             if rank.simd_lt(self.tick.to).all_false() {
-                block.age = Column::default();
+                dots.block.age = Column::default();
                 continue;
             }
-            self.locate(simd, index, block, summary, posed);
-            let mut dots = Dots { index, block, inertia: inertia.get_mut(index) };
-            self.settle(simd, &mut dots, summary, Mask::splat(simd, true));
-            let lifetime = self.lifetime(seed);
+            self.locate(simd, &mut dots, posed);
+            self.settle(simd, &mut dots, Mask::splat(simd, true));
+            let lifetime = lifetime(dots.block.seed.load(simd), self.motion.lifetime);
             let age = pace_left(rank, self.tick.to, pace).min(lifetime);
             let delta = age * (CATCH_UP_STEPS as f32).recip();
             for step in 0..CATCH_UP_STEPS {
                 self.read_wind(simd, dots.block);
                 self.advance(simd, &mut dots, delta, delta * (step as f32 + 0.5), lifetime);
             }
-            block.age.store(age);
+            dots.block.age.store(age);
         }
     }
 
     #[inline(always)]
-    fn lifetime<S: Simd>(&self, seed: Floats<S>) -> Floats<S> {
-        seed.mul_add(1.0 - SHORTEST_LIFE, SHORTEST_LIFE) * self.motion.lifetime
-    }
-
-    #[inline(always)]
-    fn locate<S: Simd>(
-        &self,
-        simd: S,
-        index: usize,
-        block: &mut Block,
-        summary: &mut Summary,
-        posed: &mut Posed,
-    ) {
-        summary.shown_homes = self.homes.locate(simd, index, posed, &mut block.home);
+    fn locate<S: Simd>(&self, simd: S, Dots { index, berth, summary, .. }: &mut Dots, posed: &mut Posed) {
+        summary.shown_homes = self.homes.locate(simd, *index, posed, &mut berth.home);
         summary.pose = posed.version();
     }
 
@@ -164,13 +148,12 @@ impl<'a> Kernel<'a> {
     fn settle<S: Simd>(
         &self,
         simd: S,
-        Dots { block, inertia, .. }: &mut Dots,
-        summary: &mut Summary,
+        Dots { block, berth, summary, inertia, .. }: &mut Dots,
         at_home: Mask<S>,
     ) {
-        block.position.store(Vectors::select(at_home, block.home.load(simd), block.position.load(simd)));
+        block.position.store(Vectors::select(at_home, berth.home.load(simd), block.position.load(simd)));
         if let Some(inertia) = inertia {
-            let launch = self.motion.forces.launch(simd, block.home.load(simd), block.seed.load(simd));
+            let launch = self.motion.forces.launch(simd, berth.home.load(simd), block.seed.load(simd));
             inertia.velocity.store(Vectors::select(at_home, launch, inertia.velocity.load(simd)));
             inertia.grip.store(at_home.select(Floats::splat(simd, 1.0), inertia.grip.load(simd)));
         }
@@ -180,10 +163,10 @@ impl<'a> Kernel<'a> {
 
     /// `dissolve_volume_depth` is the shader's twin.
     #[inline(always)]
-    fn within_volumes<S: Simd>(&self, simd: S, block: &Block) -> Mask<S> {
+    fn within_volumes<S: Simd>(&self, simd: S, berth: &Berth) -> Mask<S> {
         let mut within = Mask::splat(simd, false);
         for volume in self.motion.volumes {
-            let at = block.home.load(simd).transform(simd, &volume.from_world);
+            let at = berth.home.load(simd).transform(simd, &volume.from_world);
             let distance = if volume.is_plane {
                 at.y
             } else {
@@ -192,7 +175,7 @@ impl<'a> Kernel<'a> {
                 let outside = beyond.max(Vectors::splat(simd, Vec3::ZERO));
                 outside.dot(outside).sqrt() + beyond.x.max(beyond.y).max(beyond.z).min(0.0) - volume.radius
             };
-            within |= block.grain.load(simd).mul_add(volume.roughness, distance * volume.scale).simd_lt(0.0);
+            within |= berth.grain.load(simd).mul_add(volume.roughness, distance * volume.scale).simd_lt(0.0);
         }
         within
     }
@@ -202,7 +185,7 @@ impl<'a> Kernel<'a> {
     fn fly<S: Simd>(
         &self,
         simd: S,
-        mut dots: Dots,
+        dots: &mut Dots,
         [age, rank, lifetime]: [Floats<S>; 3],
         loose: Mask<S>,
     ) -> Floats<S> {
@@ -222,7 +205,7 @@ impl<'a> Kernel<'a> {
             if leaving.any_true() || self.is_turn_to_read_wind(dots.index) {
                 self.read_wind(simd, dots.block);
             }
-            self.advance(simd, &mut dots, flown, flown.mul_add(0.5, age), lifetime);
+            self.advance(simd, dots, flown, flown.mul_add(0.5, age), lifetime);
         }
         let returning = !loose & age.simd_gt(0.0);
         if returning.any_true() {
@@ -232,7 +215,7 @@ impl<'a> Kernel<'a> {
             new_age = returning.select(returned.mul_add(-UNWINDING, age).max(zero), new_age);
             let distance_kept = decay(returned * self.motion.return_speed);
             // Shrinking the distance with the age lands a dot exactly, however its home moves.
-            pull_home(simd, dots.block, returning, new_age / age.max(f32::MIN_POSITIVE) * distance_kept);
+            pull_home(simd, dots, returning, new_age / age.max(f32::MIN_POSITIVE) * distance_kept);
         }
         new_age
     }
@@ -242,7 +225,7 @@ impl<'a> Kernel<'a> {
     fn gather<S: Simd>(
         &self,
         simd: S,
-        Dots { index, block, .. }: Dots,
+        dots: &mut Dots,
         [age, lifetime, left]: [Floats<S>; 3],
         held: Mask<S>,
     ) -> Floats<S> {
@@ -250,14 +233,15 @@ impl<'a> Kernel<'a> {
         // A dot that was late when gathering began unwinds at the usual rate rather than jumping.
         let least = (age - self.tick.delta.max(1e-3) * (4.0 * UNWINDING)).min(left * 8.0);
         let new_age = held.select(older, older.min(left.max(least)));
-        if self.is_turn_to_read_wind(index) {
+        let block = &mut *dots.block;
+        if self.is_turn_to_read_wind(dots.index) {
             self.read_wind(simd, block);
         }
         let swirl = (new_age / lifetime) * (new_age - age).abs().min(self.tick.delta);
         let gusts = block.wind.load(simd) - Vectors::splat(simd, self.motion.wind.drift);
         block.position.store(gusts.mul_add(swirl, block.position.load(simd)));
         let ratio = new_age / age.max(f32::MIN_POSITIVE);
-        pull_home(simd, block, new_age.simd_lt(age), ratio * ratio.sqrt());
+        pull_home(simd, dots, new_age.simd_lt(age), ratio * ratio.sqrt());
         new_age
     }
 
@@ -312,32 +296,16 @@ fn pace_left<S: Simd>(rank: Floats<S>, progress: f32, pace: f32) -> Floats<S> {
 }
 
 #[inline(always)]
-fn pull_home<S: Simd>(simd: S, block: &mut Block, lanes: Mask<S>, distance_kept: Floats<S>) {
+fn pull_home<S: Simd>(
+    simd: S,
+    Dots { block, berth, .. }: &mut Dots,
+    lanes: Mask<S>,
+    distance_kept: Floats<S>,
+) {
     let position = block.position.load(simd);
     block.position.store(Vectors::select(
         lanes,
-        block.home.load(simd).lerp(position, distance_kept),
+        berth.home.load(simd).lerp(position, distance_kept),
         position,
     ));
-}
-
-#[inline(always)]
-fn size<S: Simd>(style: Style, age: Floats<S>, life: Floats<S>, seed: Floats<S>) -> Floats<S> {
-    match style.role {
-        Role::Debris => {
-            let variety = reroll(seed, 41.7);
-            let emerged = saturate(age * 30.0).sqrt();
-            (variety * variety * variety).mul_add(0.65, 0.3) * emerged * rest_of(life).max(0.0) * style.size
-        }
-        Role::Voxel => rest_of(life * life).max(0.0) * style.size,
-        Role::Pivot => life.mul_add(0.0, 1.0),
-    }
-}
-
-#[inline(always)]
-fn turn<S: Simd>(style: Style, age: Floats<S>, seed: Floats<S>) -> Floats<S> {
-    let speed = if style.spin { SPIN } else { 0.0 };
-    let start = if style.askew { TAU } else { 0.0 };
-    let variety = reroll(seed, 173.3);
-    (variety + 0.5).mul_add(age * speed, variety * start)
 }

@@ -1,16 +1,19 @@
 //! Dots that leave one body and may come back to it.
 
+mod draw;
 mod kernel;
 
-use fearless_simd::{Level, dispatch};
+use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use rustc_hash::FxHashMap;
 
 use self::kernel::{Blocks, Kernel};
 use super::homes::Homes;
-use super::{Drawn, Forces, Instance, Role, Style, Tick, Wind, rank_order};
+use super::{Activity, Forces, Instance, Role, Style, Tick, Wind, blocks_of, rank_order};
 use crate::field::Ranking;
-use crate::lanes::{Column, Columns, LANES};
+use crate::lanes::{Column, Columns, Floats, LANES};
 use crate::posed::Posed;
 use crate::sampling::Sample;
 use crate::volume::Volume;
@@ -18,6 +21,8 @@ use crate::volume::Volume;
 /// Longer steps are split, so that a slow machine gets the same picture.
 const LONGEST_STEP: f32 = 1.0 / 19.0;
 const MOST_SUBSTEPS: f32 = 12.0;
+/// The shortest life, as a share of the longest.
+const SHORTEST_LIFE: f32 = 0.55;
 /// A rank that no progress reaches.
 const NEVER: f32 = 1e6;
 
@@ -48,6 +53,11 @@ struct Block {
     rank: Column,
     color: Column,
     seed: Column,
+}
+
+/// Where a block belongs. It is kept apart, as a block in flight does not read it.
+#[derive(Clone, Debug, Default)]
+struct Berth {
     home: Columns,
     grain: Column,
 }
@@ -65,7 +75,7 @@ struct Lull {
     /// As in [`Summary`].
     between: [f32; 2],
     pose: Option<u32>,
-    drawn: Drawn,
+    away: bool,
 }
 
 /// What is known of a block without touching it.
@@ -79,14 +89,16 @@ struct Summary {
     shown_homes: u16,
     /// A bit for each lane that is drawn: whose home was shown when the dot was last there.
     shown_dots: u16,
-    visible: bool,
     away: bool,
 }
 
 /// The dots of one target.
 #[derive(Debug)]
 pub struct Swarm {
+    /// How they are drawn.
+    pub style: Style,
     blocks: Vec<Block>,
+    berths: Vec<Berth>,
     summaries: Vec<Summary>,
     /// Empty until some force has acted.
     inertia: Vec<Inertia>,
@@ -95,13 +107,16 @@ pub struct Swarm {
     homes: Homes,
     /// The sample's index for each dot.
     order: Vec<u32>,
+    /// As of the last step.
+    lifetime: f32,
+    presence: f32,
 }
 
 impl Swarm {
     /// Puts a dot at home on each site of `sample`.
     ///
     /// Sorting by rank keeps the dots that progress moves together; volumes are better served without.
-    pub fn new(sample: &Sample, ranking: &Ranking, sorted: bool, seed: u64) -> Self {
+    pub fn new(sample: &Sample, ranking: &Ranking, sorted: bool, seed: u64, style: Style) -> Self {
         let order =
             if sorted { rank_order(&ranking.ranks) } else { (0..sample.sites.len() as u32).collect() };
         let mut random = fastrand::Rng::with_seed(seed);
@@ -115,19 +130,30 @@ impl Swarm {
         };
         let (blocks, homes): (Vec<Block>, _) =
             (order.chunks(LANES).map(block).collect(), Homes::new(sample, order.iter().copied()));
-        let summaries = vec![Summary::default(); blocks.len()];
-        let mut swarm =
-            Self { blocks, summaries, inertia: Vec::new(), lulls: FxHashMap::default(), homes, order };
+        let mut swarm = Self {
+            style,
+            berths: vec![Berth::default(); blocks.len()],
+            summaries: vec![Summary::default(); blocks.len()],
+            blocks,
+            inertia: Vec::new(),
+            lulls: FxHashMap::default(),
+            homes,
+            order,
+            lifetime: 1.0,
+            presence: 0.0,
+        };
         swarm.rank(ranking);
         swarm
     }
 
     /// Ranks the sample's sites anew. The next tick must be a disturbed one.
     pub fn rank(&mut self, ranking: &Ranking) {
-        for (block, indices) in self.blocks.iter_mut().zip(self.order.chunks(LANES)) {
+        for ((block, berth), indices) in
+            self.blocks.iter_mut().zip(&mut self.berths).zip(self.order.chunks(LANES))
+        {
             for (lane, &index) in indices.iter().enumerate() {
                 block.rank.0[lane] = ranking.ranks[index as usize];
-                block.grain.0[lane] = ranking.grains[index as usize];
+                berth.grain.0[lane] = ranking.grains[index as usize];
             }
         }
     }
@@ -142,22 +168,20 @@ impl Swarm {
         }
     }
 
-    /// The blocks from `first` on, with inertia if `motion` or any before it has forces.
-    fn columns(&mut self, first: usize, motion: &Motion) -> (&Homes, Blocks<'_>) {
+    /// A run of blocks, with inertia if `motion` or any before it has forces.
+    fn columns(&mut self, run: Range<usize>, motion: &Motion) -> (&Homes, Blocks<'_>) {
         if self.inertia.is_empty() && motion.forces != Forces::default() {
             self.inertia =
                 vec![Inertia { velocity: Columns::default(), grip: Column([1.0; LANES]) }; self.blocks.len()];
         }
-        let inertia = self.inertia.get_mut(first..).unwrap_or_default();
-        (
-            &self.homes,
-            Blocks {
-                first,
-                blocks: &mut self.blocks[first..],
-                summaries: &mut self.summaries[first..],
-                inertia,
-            },
-        )
+        let blocks = Blocks {
+            first: run.start,
+            blocks: &mut self.blocks[run.clone()],
+            berths: &mut self.berths[run.clone()],
+            summaries: &mut self.summaries[run.clone()],
+            inertia: self.inertia.get_mut(run).unwrap_or_default(),
+        };
+        (&self.homes, blocks)
     }
 
     /// Cuts the tie to the body: dots in the air finish fading, and those at home are gone.
@@ -171,28 +195,26 @@ impl Swarm {
 
     /// Puts the dots where they would be had progress risen to `tick.to`, at `pace` seconds for a unit of it.
     pub fn catch_up(&mut self, tick: Tick, pace: f32, motion: &Motion, posed: &mut Posed) {
-        let (homes, blocks) = self.columns(0, motion);
+        let (homes, blocks) = self.columns(0..self.blocks.len(), motion);
         dispatch!(Level::new(), simd => Kernel::new(homes, tick, motion).catch_up(simd, blocks, pace, posed));
     }
 
-    /// Steps the dots from `first` on, as many as `out` holds, and writes those that changed.
-    ///
-    /// `first` and the length of `out` are multiples of [`LANES`]; `out` holds what the last step wrote.
+    /// Steps some of the dots, the first of which is a multiple of [`LANES`].
     pub fn step(
         &mut self,
         tick: Tick,
-        (motion, style): (&Motion, Style),
+        motion: &Motion,
         mut posed: Option<&mut Posed>,
-        first: usize,
-        out: &mut [Instance],
-    ) -> Drawn {
-        let (first, out) = (first / LANES, out.as_chunks_mut().0);
-        let pose = posed.as_deref().map(Posed::version).filter(|_| watches_homes(style, motion));
+        dots: Range<usize>,
+    ) -> Activity {
+        (self.lifetime, self.presence) = (motion.lifetime, tick.presence);
+        let (run, role) = (blocks_of(dots), self.style.role);
+        let pose = posed.as_deref().map(Posed::version).filter(|_| watches_homes(role, motion));
         let lasts = |lull: &&Lull| {
             !tick.disturbed && lull.pose == pose && tick.to > lull.between[0] && tick.to <= lull.between[1]
         };
-        if let Some(lull) = self.lulls.get(&first).filter(lasts) {
-            return lull.drawn;
+        if let Some(lull) = self.lulls.get(&run.start).filter(lasts) {
+            return Activity { away: lull.away, ..Activity::default() };
         }
         let steps = (tick.delta / LONGEST_STEP).ceil().clamp(1.0, MOST_SUBSTEPS);
         let mut substep = |index: f32| {
@@ -206,29 +228,28 @@ impl Swarm {
                 to: before_end(left),
                 ..tick
             };
-            let ((homes, blocks), posed) = (self.columns(first, motion), posed.as_deref_mut());
-            dispatch!(Level::new(), simd => Kernel::new(homes, tick, motion).run(simd, style, blocks, posed, out))
+            let ((homes, blocks), posed) = (self.columns(run.clone(), motion), posed.as_deref_mut());
+            dispatch!(Level::new(), simd => Kernel::new(homes, tick, motion).run(simd, role, blocks, posed))
         };
-        let drawn = (1..steps as u32).fold(substep(0.0), |earlier, index| {
-            let drawn = substep(index as f32);
-            Drawn {
-                changed: earlier.changed || drawn.changed,
-                bounds: earlier.bounds.merge(drawn.bounds),
-                ..drawn
-            }
+        let activity = (0..steps as u32).fold(Activity::default(), |earlier, index| {
+            let activity = substep(index as f32);
+            Activity { changed: earlier.changed || activity.changed, ..activity }
         });
-        let summaries = if drawn.moving { &[][..] } else { &self.summaries[first..][..out.len()] };
+        let summaries = if activity.moving { &[][..] } else { &self.summaries[run.clone()] };
         let ranges = summaries.iter().map(|summary| summary.rests_between);
         let between = ranges.reduce(|a, b| [a[0].max(b[0]), a[1].min(b[1])]).unwrap_or([NEVER; 2]);
-        self.lulls.insert(
-            first,
-            Lull { between, pose, drawn: Drawn { changed: false, keeps_bounds: true, ..drawn } },
-        );
-        drawn
+        self.lulls.insert(run.start, Lull { between, pose, away: activity.away });
+        activity
     }
 }
 
+/// How long each dot lives, at most the `longest`.
+#[inline(always)]
+fn lifetime<S: Simd>(seed: Floats<S>, longest: f32) -> Floats<S> {
+    seed.mul_add(1.0 - SHORTEST_LIFE, SHORTEST_LIFE) * longest
+}
+
 /// Whether resting dots change when their homes move.
-fn watches_homes(style: Style, motion: &Motion) -> bool {
-    style.role != Role::Debris || !motion.volumes.is_empty()
+fn watches_homes(role: Role, motion: &Motion) -> bool {
+    role != Role::Debris || !motion.volumes.is_empty()
 }

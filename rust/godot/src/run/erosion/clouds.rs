@@ -3,13 +3,13 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use dissolve_core::dots::{Motion, Role, Swarm, Tick};
+use dissolve_core::dots::{Activity, Motion, Role, Swarm, Tick};
 use dissolve_core::field::{Ranking, front_share};
 use dissolve_core::sampling::Sample;
 use rustc_hash::FxBuildHasher;
 
 use super::Erosion;
-use crate::clouds::{Activity, Canvas, Cloud, Display};
+use crate::clouds::{Canvas, Cloud, Display};
 use crate::run::dot_style::{PIVOT_STYLE, dot_style};
 use crate::run::leftover::Leftover;
 use crate::run::subject::Subject;
@@ -52,8 +52,8 @@ impl Erosion {
         if self.subject.settings.chunks_enabled {
             let (pivots, ranks, display) = self.subject.chunks();
             let ranking = Ranking { grains: vec![0.0; ranks.len()], ranks };
-            let swarm = Swarm::new(&pivots, &ranking, false, self.subject.field.recipe.seed);
-            self.add_cloud(Cloud { dots: swarm, style: PIVOT_STYLE, display }, Arc::new(pivots));
+            let swarm = Swarm::new(&pivots, &ranking, false, self.subject.field.recipe.seed, PIVOT_STYLE);
+            self.add_cloud(Cloud { dots: swarm, display }, Arc::new(pivots));
         }
     }
 
@@ -77,8 +77,8 @@ impl Erosion {
             Canvas::new(sample.sites.len(), style.size, &subject.settings, subject.venue, &subject.services);
         let (sorted, seed) =
             (self.drive != Drive::Manual || !subject.dress().has_volumes, subject.field.recipe.seed);
-        let swarm = Swarm::new(sample, &subject.rank(sample), sorted, seed);
-        self.add_cloud(Cloud { dots: swarm, style, display: Display::Dots(canvas) }, Arc::clone(sample));
+        let swarm = Swarm::new(sample, &subject.rank(sample), sorted, seed, style);
+        self.add_cloud(Cloud { dots: swarm, display: Display::Dots(canvas) }, Arc::clone(sample));
     }
 
     fn add_cloud(&mut self, mut cloud: Cloud<Swarm>, sample: Arc<Sample>) {
@@ -112,7 +112,9 @@ impl Erosion {
     /// Gives the dots at home the colours that the target has now.
     pub(super) fn recolor(&mut self) {
         let Subject { target, services, .. } = &self.subject;
-        for (cloud, sample) in self.clouds.iter_mut().filter(|(cloud, _)| cloud.style.role != Role::Pivot) {
+        for (cloud, sample) in
+            self.clouds.iter_mut().filter(|(cloud, _)| cloud.dots.style.role != Role::Pivot)
+        {
             let (albedos, body) = (target.albedos(&services.library.assets), target.posed.body());
             let sampled =
                 || FxBuildHasher.hash_one(body.pieces.iter().map(|piece| &piece.albedo).collect::<Vec<_>>());
@@ -161,10 +163,9 @@ impl Erosion {
                 .iter_mut()
                 .for_each(|(cloud, _)| cloud.dots.catch_up(self.tick, pace, &motion, posed));
         }
-        self.clouds.iter_mut().fold(Activity::default(), |so_far, (Cloud { dots, style, display }, _)| {
-            let activity =
-                display.step(|first, out| dots.step(self.tick, (&motion, *style), Some(posed), first, out));
-            display.present(orientation, Some(posed));
+        self.clouds.iter_mut().fold(Activity::default(), |so_far, (cloud, _)| {
+            let activity = cloud
+                .step(orientation, Some(posed), |dots, posed, run| dots.step(self.tick, &motion, posed, run));
             so_far.or(Activity { moving: activity.moving && !is_frozen, ..activity })
         })
     }

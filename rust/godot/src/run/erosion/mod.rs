@@ -5,7 +5,7 @@ mod clouds;
 use std::sync::Arc;
 
 use dissolve_core::budget::Share;
-use dissolve_core::dots::{Role, Swarm, Tick};
+use dissolve_core::dots::{Activity, Instance, Role, Swarm, Tick};
 use dissolve_core::field::front_share;
 use dissolve_core::sampling::Sample;
 
@@ -15,7 +15,7 @@ use super::clock::{Clock, Drive};
 use super::leftover::Leftover;
 use super::subject::{Aim, Change, Legacy, Showing, Subject};
 use super::surroundings::Surroundings;
-use crate::clouds::{Activity, Cloud, Display};
+use crate::clouds::{Cloud, Display};
 use crate::scene::Sampling;
 
 pub struct Erosion {
@@ -97,15 +97,15 @@ impl Erosion {
         self.subject.legacy(self.gone)
     }
 
-    pub fn displays(&self) -> impl Iterator<Item = &Display> {
-        self.clouds.iter().map(|(cloud, _)| &cloud.display)
+    pub fn visible_dots(&self) -> impl Iterator<Item = Instance> {
+        self.clouds.iter().flat_map(|(cloud, _)| cloud.visible_dots())
     }
 
     /// Whether dots or chunks are drawn in the target's place.
     fn has_stand_ins(&self) -> bool {
         let settings = &self.subject.settings;
         let role = if settings.dots_enabled { Role::Voxel } else { Role::Pivot };
-        !settings.surface_enabled && self.clouds.iter().any(|(cloud, _)| cloud.style.role == role)
+        !settings.surface_enabled && self.clouds.iter().any(|(cloud, _)| cloud.dots.style.role == role)
     }
 
     /// Moves the surface at once. Dots follow in the next step.
@@ -164,7 +164,8 @@ impl Erosion {
     fn look_around(&mut self) -> bool {
         let moved = self.subject.read_pose();
         if moved && self.subject.field.recipe.world_space {
-            for (cloud, sample) in self.clouds.iter_mut().filter(|(cloud, _)| cloud.style.role != Role::Pivot)
+            for (cloud, sample) in
+                self.clouds.iter_mut().filter(|(cloud, _)| cloud.dots.style.role != Role::Pivot)
             {
                 cloud.dots.rank(&self.subject.rank(sample));
             }
@@ -192,7 +193,11 @@ impl Erosion {
         self.collect_dots();
         let mut activity = self.step_clouds(delta);
         self.shed.retain_mut(|leftover| leftover.step(delta));
-        activity = activity.or(Activity { moving: !self.shed.is_empty(), away: !self.shed.is_empty() });
+        activity = activity.or(Activity {
+            changed: false,
+            moving: !self.shed.is_empty(),
+            away: !self.shed.is_empty(),
+        });
 
         let is_expecting = self.awaited.is_some() || !self.subject.target.unread.is_empty();
         let is_idle = is_waiting && !activity.away && self.subject.volumes.is_empty() && !is_expecting;
@@ -236,7 +241,7 @@ impl Erosion {
             is_stirred |= is_resting && self.is_disturbed;
         }
         self.shed.iter_mut().for_each(Leftover::watch);
-        self.clouds.iter_mut().for_each(|(cloud, _)| cloud.display.watch());
+        self.clouds.iter_mut().for_each(|(cloud, _)| cloud.watch());
         is_stirred
     }
 }

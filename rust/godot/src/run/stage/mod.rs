@@ -156,13 +156,8 @@ impl Stage {
             .collect()
     }
 
-    pub fn dots<T>(&self, id: RunId, of: impl Fn(&Instance) -> T) -> Vec<T> {
-        self.run(id)
-            .into_iter()
-            .flat_map(Run::displays)
-            .flat_map(|display| display.visible_dots())
-            .map(of)
-            .collect()
+    pub fn dots<T>(&self, id: RunId, of: impl Fn(Instance) -> T) -> Vec<T> {
+        self.run(id).into_iter().flat_map(Run::visible_dots).map(of).collect()
     }
 
     /// The number of things of each kind that it holds.
@@ -199,6 +194,9 @@ impl Stage {
         if std::mem::take(&mut self.needs_sweep) {
             self.services.library.assets.sweep();
             self.services.library.originals.sweep();
+            if self.services.budget.in_use() == 0 {
+                self.services.pool.drop_buffers();
+            }
         }
     }
 

@@ -1,9 +1,9 @@
 //! One effect, with its clock and its controller.
 
+use dissolve_core::dots::Instance;
 use godot::classes::Tween;
 use godot::prelude::*;
 
-use crate::clouds::Display;
 use crate::connection::Connection;
 use crate::run::clock::Clock;
 use crate::run::erosion::Erosion;
@@ -55,10 +55,10 @@ impl Run {
         }
     }
 
-    pub fn displays(&self) -> Vec<&Display> {
+    pub fn visible_dots(&self) -> Vec<Instance> {
         match &self.act {
-            Act::Erosion(erosion) => erosion.displays().collect(),
-            Act::Morph(morph) => morph.displays().collect(),
+            Act::Erosion(erosion) => erosion.visible_dots().collect(),
+            Act::Morph(morph) => morph.visible_dots().collect(),
         }
     }
 

@@ -1,0 +1,66 @@
+//! How a swarm's dots look at their age.
+
+use std::f32::consts::TAU;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+
+use super::{Swarm, lifetime};
+use crate::dots::instance::{Instances, Writer};
+use crate::dots::{Dots, Drawn, Role, Sheet, Style};
+use crate::lanes::{Floats, LANES, Mask, reroll, rest_of, saturate};
+
+/// The mean speed of a tumble, in radians a second.
+const SPIN: f32 = 6.0;
+
+impl Dots for Swarm {
+    fn count(&self) -> usize {
+        self.order.len()
+    }
+
+    fn draw(&self, first: usize, sheet: Sheet) -> Drawn {
+        dispatch!(Level::new(), simd => self.write(simd, first / LANES, sheet))
+    }
+}
+
+impl Swarm {
+    #[inline(always)]
+    fn write<S: Simd>(&self, simd: S, first: usize, sheet: Sheet) -> Drawn {
+        let mut writer = Writer::new(simd, sheet);
+        let blocks = self.blocks[first..].iter().zip(&self.summaries[first..]);
+        for (index, (block, summary)) in blocks.take(writer.room()).enumerate() {
+            let (age, seed) = (block.age.load(simd), block.seed.load(simd));
+            let life = age / lifetime(seed, self.lifetime);
+            let shown = Mask::from_bitmask(simd, summary.shown_dots.into());
+            let size =
+                shown.select(size(self.style, age, life, seed) * self.presence, Floats::splat(simd, 0.0));
+            let (position, color) = (block.position.load(simd), block.color.load(simd));
+            writer.write(
+                index,
+                &Instances { position, size, color, life, turn: turn(self.style, age, seed), seed },
+            );
+        }
+        writer.finish()
+    }
+}
+
+#[inline(always)]
+fn size<S: Simd>(style: Style, age: Floats<S>, life: Floats<S>, seed: Floats<S>) -> Floats<S> {
+    match style.role {
+        Role::Debris => {
+            let variety = reroll(seed, 41.7);
+            let emerged = saturate(age * 30.0).sqrt();
+            (variety * variety * variety).mul_add(0.65, 0.3) * emerged * rest_of(life).max(0.0) * style.size
+        }
+        Role::Voxel => rest_of(life * life).max(0.0) * style.size,
+        Role::Pivot => life.mul_add(0.0, 1.0),
+    }
+}
+
+#[inline(always)]
+fn turn<S: Simd>(style: Style, age: Floats<S>, seed: Floats<S>) -> Floats<S> {
+    let speed = if style.spin { SPIN } else { 0.0 };
+    let start = if style.askew { TAU } else { 0.0 };
+    let variety = reroll(seed, 173.3);
+    (variety + 0.5).mul_add(age * speed, variety * start)
+}
