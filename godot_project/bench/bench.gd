@@ -4,7 +4,7 @@ extends Node
 const Arguments := preload("res://common/arguments.gd")
 
 ## The start comes first, while nothing is cached.
-const GROUPS: Array[String] = ["start", "dots", "rest", "surface", "scaling", "helpers"]
+const GROUPS: Array[String] = ["start", "dots", "crowds", "rest", "surface", "scaling", "helpers"]
 
 
 func _ready() -> void:

@@ -23,7 +23,7 @@ func row(title: String, cost: float, peer: String, peer_cost: float, unit: Strin
 	print("BENCH: | %s | %.2f %s | %s | %.2f %s | %s |" % [title, cost, unit, peer, peer_cost, unit, ratio])
 
 
-func median(values: Array[float]) -> float:
+func median(values: Array) -> float:
 	var ordered := values.duplicate()
 	ordered.sort()
 	return ordered[ordered.size() >> 1]

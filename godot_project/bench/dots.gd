@@ -1,187 +1,195 @@
 extends "res://bench/bench_case.gd"
 ## The whole-frame cost of a moving dot, upload included: a frame with the dots, less one without.
+##
+## A case is a function that sets dots going. The cases of one table take turns for several rounds, so that a
+## machine whose speed drifts slows them all alike.
 
 const COUNT := 100000
+const ROUNDS := 9
+const FRAMES := 60
+const EVERYWHERE := AABB(-Vector3.ONE * 99, Vector3.ONE * 198)
 
-var _empty := 0.0
-var _plain := 0.0
-
-
-## Nanoseconds for each of `count` things that are there now, and are then removed by `remove`.
-func _cost(count: int, remove: Callable, each_frame: Callable = Callable(), frames: int = 300) -> float:
-	var full := await frame_time(each_frame, frames)
-	remove.call()
-	_empty = await frame_time()
-	return 1000.0 * (full - _empty) / count
+## What the present case has set up, and how it is timed.
+var _props: Array[Node] = []
+var _each_frame: Callable
+var _frames: int
 
 
-func _dot_cost(controller: DissolveController, each_frame: Callable = Callable()) -> float:
-	await until_dots(controller)
-	return await _cost(sim.get_live_dots(), sim.stop_all, each_frame)
+## The nanoseconds that each case adds to a frame, for each of its dots.
+func _costs(cases: Array[Callable]) -> Array[float]:
+	var rounds := cases.map(func(_case: Callable) -> Array: return [])
+	for repeat in ROUNDS:
+		for index in cases.size():
+			_each_frame = Callable()
+			_frames = FRAMES
+			await cases[index].call()
+			var count := sim.get_live_dots() if sim.get_live_dots() > 0 else COUNT
+			var full := await frame_time(_each_frame, _frames)
+			sim.stop_all()
+			while _props:
+				_props.pop_back().free()
+			rounds[index].append(1000.0 * (full - await frame_time(Callable(), FRAMES)) / count)
+	return Array(rounds.map(median), TYPE_FLOAT, "", null)
+
+
+func _against_plain(cases: Dictionary[String, Callable]) -> void:
+	var all: Array[Callable] = [_loose.bind(lasting(COUNT))]
+	all.append_array(cases.values())
+	var costs := await _costs(all)
+	for index in cases.size():
+		row(cases.keys()[index], costs[index + 1], "plain dots", costs[0], "ns")
+
+
+func _prop(node: Node) -> Node:
+	_props.append(node)
+	if not node.is_inside_tree():
+		add_child(node)
+	return node
 
 
 ## All dots leave only once they have joined, or they would be caught up to old age.
-func _loose(effect: DissolveEffect, target: Node3D = null) -> DissolveController:
-	var controller := sim.erode(target if target else ball(), effect)
+func _loose(effect: DissolveEffect) -> DissolveController:
+	var controller := sim.erode(_prop(ball()), effect)
 	controller.progress = 0.001
 	await until_dots(controller)
 	controller.progress = 1.0
 	return controller
 
 
-func _plain_cost() -> float:
-	return await _dot_cost(await _loose(lasting(COUNT)))
+func _multimesh(format: MultiMesh.TransformFormat, count: int) -> MultiMesh:
+	var multimesh: MultiMesh = with(MultiMesh.new(), {transform_format = format, mesh = BoxMesh.new()})
+	with(multimesh, {custom_aabb = EVERYWHERE, instance_count = count})
+	_prop(with(MultiMeshInstance3D.new(), {multimesh = multimesh}))
+	return multimesh
 
 
-func _measure_plain() -> void:
-	_plain = median([await _plain_cost(), await _plain_cost(), await _plain_cost()])
+func _particles(emitters: int) -> void:
+	var settings := {lifetime = 600.0, explosiveness = 1.0, initial_velocity_max = 2.0, mesh = BoxMesh.new()}
+	settings.merge({amount = roundi(COUNT / float(emitters)), visibility_aabb = EVERYWHERE})
+	for index in emitters:
+		_prop(with(CPUParticles3D.new(), settings))
+	_frames = 10
 
 
-func _against_plain(title: String, cost: float) -> void:
-	row(title, cost, "plain dots", _plain, "ns")
+## What the engine alone charges for dots in so many `buffers`: new bounds and an upload for each.
+func _uploads(buffers: int) -> void:
+	var all: Array[MultiMesh] = []
+	for index in buffers:
+		all.append(_multimesh(MultiMesh.TRANSFORM_2D, roundi(COUNT / float(buffers))))
+	var floats := PackedFloat32Array()
+	floats.resize(8 * all[0].instance_count)
+	_each_frame = func() -> void:
+		var bounds := EVERYWHERE.grow(randf())
+		for multimesh in all:
+			multimesh.custom_aabb = bounds
+			multimesh.buffer = floats
+
+
+func _scripted() -> void:
+	var multimesh := _multimesh(MultiMesh.TRANSFORM_3D, COUNT)
+	var positions := DissolveSim.grid_points(Transform3D(), Vector3(10, 10, 1), 0.1, COUNT)
+	var noise := FastNoiseLite.new()
+	_frames = 3
+	_each_frame = func() -> void:
+		for index in COUNT:
+			var at := positions[index]
+			var across := noise.get_noise_3dv(at + Vector3.ONE * 9)
+			positions[index] += Vector3(noise.get_noise_3dv(at), across, noise.get_noise_3dv(-at)) / 60.0
+			multimesh.set_instance_transform(index, Transform3D(Basis(), positions[index]))
 
 
 func bench_against_peers() -> void:
-	var costs: Array[float] = []
-	var particle_costs: Array[float] = []
-	for repeat in 3:
-		costs.append(await _plain_cost())
-		var particles: CPUParticles3D = with(
-			CPUParticles3D.new(), {amount = COUNT, mesh = BoxMesh.new(), lifetime = 600.0}
-		)
-		with(
-			particles,
-			{
-				explosiveness = 1.0,
-				initial_velocity_max = 2.0,
-				visibility_aabb = AABB(-Vector3.ONE * 99, Vector3.ONE * 198)
-			}
-		)
-		add_child(particles)
-		particle_costs.append(await _cost(COUNT, particles.free, Callable(), 40))
-	_plain = median(costs)
-	row("A moving dot, of 100,000", _plain, "CPUParticles3D", median(particle_costs), "ns")
-
-	var packed := _multimesh(MultiMesh.TRANSFORM_2D)
-	var buffer := packed.multimesh.buffer
-	var upload := func() -> void: packed.multimesh.buffer = buffer
-	row("The same", _plain, "a bare set_buffer of that size", await _cost(COUNT, packed.free, upload), "ns")
-
-	var scripted := _multimesh(MultiMesh.TRANSFORM_3D)
-	var positions := DissolveSim.grid_points(Transform3D(), Vector3(10, 10, 1), 0.1, COUNT)
-	var noise := FastNoiseLite.new()
-	var step := func() -> void:
-		for index in COUNT:
-			var at := positions[index]
-			at += (
-				Vector3(
-					noise.get_noise_3dv(at),
-					noise.get_noise_3dv(at + Vector3.ONE * 9),
-					noise.get_noise_3dv(-at)
-				)
-				/ 60.0
-			)
-			positions[index] = at
-			scripted.multimesh.set_instance_transform(index, Transform3D(Basis(), at))
-	row("The same", _plain, "GDScript with FastNoiseLite", await _cost(COUNT, scripted.free, step, 10), "ns")
+	var costs := await _costs([_loose.bind(lasting(COUNT)), _particles.bind(1), _uploads.bind(1), _scripted])
+	row("A moving dot, of 100,000", costs[0], "CPUParticles3D", costs[1], "ns")
+	row("The same", costs[0], "a bare set_buffer of that size", costs[2], "ns")
+	row("The same", costs[0], "GDScript with FastNoiseLite", costs[3], "ns")
 
 
-func _multimesh(format: MultiMesh.TransformFormat) -> MultiMeshInstance3D:
-	var multimesh: MultiMesh = with(MultiMesh.new(), {transform_format = format, mesh = BoxMesh.new()})
-	with(multimesh, {custom_aabb = AABB(-Vector3.ONE * 99, Vector3.ONE * 198), instance_count = COUNT})
-	var node: MultiMeshInstance3D = with(MultiMeshInstance3D.new(), {multimesh = multimesh})
-	add_child(node)
-	return node
+func _homing() -> void:
+	var controller := await _loose(lasting(COUNT, {return_speed = 0.01}))
+	Engine.time_scale = 100.0
+	await frame_times(10)
+	Engine.time_scale = 1.0
+	controller.progress = 0.0
+
+
+func _gathering(target: Node3D = null) -> void:
+	var effect := lasting(COUNT, {duration = 1000.0})
+	await until_dots(sim.play_backwards(target if target else _prop(ball()), effect))
+
+
+func _in_volume() -> void:
+	var target := _prop(ball())
+	var controller := sim.erode(target, lasting(COUNT))
+	var settings := {radius = 3.0, effect = lasting(COUNT), targets = [target.get_path()] as Array[NodePath]}
+	_each_frame = _prop(with(DissolveVolume3D.new(), settings)).rotate_y.bind(0.01)
+	await until_dots(controller)
+
+
+func _morph(ends: Array[Node3D] = []) -> void:
+	if ends.is_empty():
+		ends = [_prop(ball()), _prop(ball(BoxMesh.new()))]
+	var controller := sim.morph(ends[0], ends[1], lasting(COUNT))
+	controller.progress = 0.5
+	await until_dots(controller)
+
+
+func _in_world_space() -> void:
+	await _loose(lasting(COUNT, {use_object_space = false}))
+	_each_frame = _props[0].rotate_y.bind(0.01)
 
 
 func bench_features() -> void:
-	await _measure_plain()
-	var forces := {
-		gravity = Vector3.DOWN,
-		floor_mode = 2,
-		floor_height = -3.0,
-		vortex_speed = 1.0,
-		attraction_strength = 1.0
-	}
-	var variants := {
-		"Spin": {spin = true},
-		"All forces": forces,
-		"A dot_material": {dot_material = StandardMaterial3D.new()}
-	}
-	for title: String in variants:
-		_against_plain(title, await _dot_cost(await _loose(lasting(COUNT, variants[title]))))
-
-	var homing := await _loose(lasting(COUNT, {return_speed = 0.01}))
-	Engine.time_scale = 100.0
-	await frame_times(20)
-	Engine.time_scale = 1.0
-	homing.progress = 0.0
-	_against_plain("Homing", await _dot_cost(homing))
-	_against_plain(
-		"Gathering", await _dot_cost(sim.play_backwards(ball(), lasting(COUNT, {duration = 1000.0})))
-	)
-
-	var target := ball()
-	var volume: DissolveVolume3D = with(DissolveVolume3D.new(), {radius = 3.0, effect = lasting(COUNT)})
-	volume.targets = [target.get_path()]
-	var cut := sim.erode(target, lasting(COUNT))
-	add_child(volume)
-	await until_dots(cut)
-	_against_plain(
-		"In a moving volume",
-		await _cost(sim.get_live_dots(), func() -> void: _remove(volume), volume.rotate_y.bind(0.01))
-	)
-
-	var morph := sim.morph(ball(), ball(BoxMesh.new()), lasting(COUNT))
-	morph.progress = 0.5
-	_against_plain("Morph", await _dot_cost(morph))
-
-	var drifting := ball()
-	var world := await _loose(lasting(COUNT, {use_object_space = false}), drifting)
-	_against_plain(
-		"World-space noise on a moving target", await _dot_cost(world, drifting.rotate_y.bind(0.01))
+	var forces := {gravity = Vector3.DOWN, floor_mode = 2, floor_height = -3.0}
+	forces.merge({vortex_speed = 1.0, attraction_strength = 1.0})
+	await _against_plain(
+		{
+			"Spin": _loose.bind(lasting(COUNT, {spin = true})),
+			"All forces": _loose.bind(lasting(COUNT, forces)),
+			"Homing": _homing,
+			"Gathering": _gathering,
+			"In a moving volume": _in_volume,
+			"Morph": _morph,
+			"A dot_material": _loose.bind(lasting(COUNT, {dot_material = StandardMaterial3D.new()})),
+			"World-space noise on a moving target": _in_world_space,
+		}
 	)
 
 
-func _remove(volume: DissolveVolume3D) -> void:
-	volume.free()
-	sim.stop_all()
+func _voxels(target: Node3D) -> void:
+	await until_dots(sim.erode(target, lasting(COUNT, {surface_enabled = false})))
 
 
 func bench_skinned() -> void:
-	await _measure_plain()
 	var runners: Array[Node3D] = [model("knight"), model("mannequiny")]
 	runners.map(Models.animate)
-	_against_plain(
-		"Voxels riding a running knight",
-		await _dot_cost(sim.erode(runners[0], lasting(COUNT, {surface_enabled = false})))
+	await _against_plain(
+		{
+			"Voxels riding a running knight": _voxels.bind(runners[0]),
+			"Gathering on a running knight": _gathering.bind(runners[0]),
+			"Morph between two runners": _morph.bind(runners),
+		}
 	)
-	_against_plain(
-		"Gathering on a running knight",
-		await _dot_cost(sim.play_backwards(runners[0], lasting(COUNT, {duration = 1000.0})))
-	)
-	var morph := sim.morph(runners[0], runners[1], lasting(COUNT))
-	morph.progress = 0.5
-	_against_plain("Morph between two runners", await _dot_cost(morph))
+
+
+func _many() -> void:
+	var mesh := SphereMesh.new()
+	for index in 200:
+		var target := _prop(with(ball(mesh), {position = Vector3(index % 15, 0.0, index / 15.0) * 3.0}))
+		sim.erode(target, lasting(500)).progress = 1.0
 
 
 func bench_sizes() -> void:
-	await _measure_plain()
-	var mesh := SphereMesh.new()
-	for index in 200:
-		sim.erode(ball(mesh), lasting(500)).progress = 1.0
-	_against_plain("200 effects of 500", await _cost(sim.get_live_dots(), sim.stop_all))
-	_against_plain("One effect of 1,000,000", await _dot_cost(await _loose(lasting(10 * COUNT))))
-
-
-func bench_chunks() -> void:
-	for runner in 20:
-		sim.erode(model("mannequiny"), lasting(0, {chunks_enabled = true})).progress = 0.999
-	var flying := await _cost(20000, sim.stop_all)
-	var copies: Array[MeshInstance3D] = []
-	var mesh := BoxMesh.new()
-	for bone in 20 * 45:
-		copies.append(ball(mesh))
-	var move := func() -> void: copies.map(func(copy: Node3D) -> void: copy.rotate_y(0.01))
-	var moving := await _cost(20000, func() -> void: pass, move)
-	row("A character in chunks, a frame", flying, "turning a node for each of its 45 bones", moving, "µs")
+	var costs := await _costs(
+		[
+			_loose.bind(lasting(COUNT)),
+			_loose.bind(lasting(10 * COUNT)),
+			_many,
+			_uploads.bind(200),
+			_particles.bind(200)
+		]
+	)
+	row("One effect of 1,000,000", costs[1], "plain dots", costs[0], "ns")
+	row("200 effects of 500", costs[2], "plain dots", costs[0], "ns")
+	row("The same", costs[2], "200 bare set_buffers with new bounds", costs[3], "ns")
+	row("The same", costs[2], "200 CPUParticles3D", costs[4], "ns")

@@ -66,7 +66,7 @@ func bench_repeat() -> void:
 			times[3].append((await frame_times(1, start))[0] - idle[1])
 			copies[0].free()
 			sim.stop_all()
-		var medians := times.map(func(list: Array) -> float: return median(Array(list, TYPE_FLOAT, "", null)))
+		var medians := times.map(median)
 		row(title, medians[2], "instantiating its scene", medians[0], "µs")
 		if title == starts.keys()[0]:
 			row(

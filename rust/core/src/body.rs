@@ -89,33 +89,44 @@ impl Spot {
 }
 
 impl Piece {
+    /// Gives where each vertex is in the world.
+    #[inline(always)]
+    pub fn posed<'a>(&'a self, pose: &'a Pose) -> impl Fn(usize) -> Vec3A + 'a {
+        let (geometry, part) = (&*self.geometry, &pose.parts[self.part]);
+        let simulated = if self.rig == Rig::Deformed { &part.simulated[..] } else { &[] };
+        let joint_count = if let Rig::Skinned(count) = self.rig { count } else { 1 };
+        let (joints, is_skinned) =
+            (&pose.joints[self.first_joint..][..joint_count], matches!(self.rig, Rig::Skinned(_)));
+        move |vertex| {
+            let mut local = Vec3A::from(*simulated.get(vertex).unwrap_or(&geometry.positions[vertex]));
+            for (offsets, &weight) in geometry.blend_shapes.iter().zip(&part.blend_weights) {
+                if weight != 0.0 {
+                    local += Vec3A::from(offsets[vertex]) * weight;
+                }
+            }
+            if !is_skinned {
+                return joints[0].transform_point3a(local);
+            }
+            // Weights are stored in 16 bits and miss 1 by enough to show far from the origin.
+            let (mut sum, mut total) = (Vec3A::ZERO, 0.0);
+            for &(bind, weight) in geometry.influences_of(vertex).iter().filter(|(_, weight)| *weight != 0.0)
+            {
+                sum += joints[usize::from(bind).min(joint_count - 1)].transform_point3a(local) * weight;
+                total += weight;
+            }
+            if total > 0.0 { sum / total } else { joints[0].translation }
+        }
+    }
+
     /// One vertex in the world.
     #[inline]
     pub fn vertex(&self, vertex: usize, pose: &Pose) -> Vec3A {
-        let part = &pose.parts[self.part];
-        let simulated = part.simulated.get(vertex).filter(|_| self.rig == Rig::Deformed);
-        let mut local = Vec3A::from(*simulated.unwrap_or(&self.geometry.positions[vertex]));
-        for (offsets, &weight) in self.geometry.blend_shapes.iter().zip(&part.blend_weights) {
-            if weight != 0.0 {
-                local += Vec3A::from(offsets[vertex]) * weight;
-            }
-        }
-        let Rig::Skinned(joint_count) = self.rig else {
-            return pose.joints[self.first_joint].transform_point3a(local);
-        };
-        // Weights are stored in 16 bits and miss 1 by enough to show far from the origin.
-        let (mut sum, mut total) = (Vec3A::ZERO, 0.0);
-        for &(bind, weight) in self.geometry.influences_of(vertex) {
-            let joint = self.first_joint + usize::from(bind).min(joint_count - 1);
-            sum += pose.joints[joint].transform_point3a(local) * weight;
-            total += weight;
-        }
-        if total > 0.0 { sum / total } else { pose.joints[self.first_joint].translation }
+        self.posed(pose)(vertex)
     }
 
     /// Every vertex in the world.
-    pub fn vertices(&self, pose: &Pose) -> impl Iterator<Item = Vec3> {
-        (0..self.geometry.positions.len()).map(|vertex| self.vertex(vertex, pose).into())
+    pub fn vertices<'a>(&'a self, pose: &'a Pose) -> impl Iterator<Item = Vec3> + 'a {
+        (0..self.geometry.positions.len()).map(self.posed(pose)).map(Vec3::from)
     }
 }
 

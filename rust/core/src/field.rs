@@ -7,9 +7,9 @@ use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, EulerRot, Quat, Vec3, Vec4};
 
 use crate::albedo::{Sampler, Texels};
-use crate::lanes::{Column, Columns, Floats, LANES, saturate};
+use crate::lanes::{Column, Columns, Floats, LANES, Vectors, saturate};
 use crate::morph::sortable;
-use crate::noise_volume::{CELLS, grain};
+use crate::noise_volume::{self, CELLS, grain};
 use crate::posed::Posed;
 use crate::sampling::{Probes, Site};
 
@@ -69,6 +69,8 @@ pub struct Field {
     quantiles: [f32; SPANS + 1],
     /// 1 over the difference from each quantile to the next.
     steepness: [f32; SPANS],
+    /// Room for the probes' keys, as a field in world space is measured in every frame.
+    probed: Ranking,
 }
 
 /// What the field says of some sites.
@@ -120,54 +122,91 @@ impl Field {
         let roughness = if matches!(recipe.pattern, Pattern::Noise) { 1.0 } else { recipe.roughness };
         let sign = if recipe.invert { -1.0 } else { 1.0 };
         let weights = [sign, sign * roughness.max(LEAST_ROUGHNESS)];
-        let mut field =
-            Self { recipe, to_noise, order, weights, quantiles: [0.0; SPANS + 1], steepness: [0.0; SPANS] };
+        let mut field = Self {
+            recipe,
+            to_noise,
+            order,
+            weights,
+            quantiles: [0.0; SPANS + 1],
+            steepness: [0.0; SPANS],
+            probed: Ranking::default(),
+        };
         field.measure(probes, posed);
         field
     }
 
     /// Takes the quantiles anew, as world-space noise needs whenever the target moves.
     pub fn measure(&mut self, probes: &Probes, posed: &mut Posed) {
-        let mut keys = self.keys(&probes.sites, posed);
-        keys.sort_unstable_by_key(|&key| sortable(key));
+        let mut probed = std::mem::take(&mut self.probed);
+        dispatch!(Level::new(), simd => self.evaluate::<_, false>(simd, &probes.sites, posed, &mut probed));
+        // Integers sort in half the time.
+        let keys: &mut [i32] = bytemuck::cast_slice_mut(&mut probed.ranks);
+        keys.iter_mut().for_each(|key| *key = sortable(*key));
+        keys.sort_unstable();
         let mut previous = f32::MIN;
         for (span, quantile) in self.quantiles.iter_mut().enumerate() {
-            let key = keys.get(span * keys.len().saturating_sub(1) / SPANS).copied();
+            let key = keys
+                .get(span * keys.len().saturating_sub(1) / SPANS)
+                .map(|&key| bytemuck::cast(sortable(key)));
             *quantile = key.unwrap_or(span as f32 / SPANS as f32 - 0.5).max(previous + 1e-6);
             previous = *quantile;
         }
         self.steepness =
             std::array::from_fn(|span| (self.quantiles[span + 1] - self.quantiles[span]).max(1e-7).recip());
+        self.probed = probed;
     }
 
     /// The key of each site.
     pub fn keys(&self, sites: &[Site], posed: &mut Posed) -> Vec<f32> {
-        dispatch!(Level::new(), simd => self.evaluate::<_, false>(simd, sites, posed)).ranks
+        let mut keys = Ranking::default();
+        dispatch!(Level::new(), simd => self.evaluate::<_, false>(simd, sites, posed, &mut keys));
+        keys.ranks
     }
 
     /// The rank of each site: the share of the area with a lower key, and so the progress at which it goes.
     pub fn rank(&self, sites: &[Site], posed: &mut Posed) -> Ranking {
-        dispatch!(Level::new(), simd => self.evaluate::<_, true>(simd, sites, posed))
+        let mut ranking = Ranking::default();
+        self.rank_into(sites, posed, &mut ranking);
+        ranking
+    }
+
+    /// As [`Self::rank`], in the room that `ranking` already has.
+    pub fn rank_into(&self, sites: &[Site], posed: &mut Posed, ranking: &mut Ranking) {
+        dispatch!(Level::new(), simd => self.evaluate::<_, true>(simd, sites, posed, ranking));
     }
 
     #[inline(always)]
-    fn evaluate<S: Simd, const RANKED: bool>(&self, simd: S, sites: &[Site], posed: &mut Posed) -> Ranking {
-        let mut result =
-            Ranking { ranks: Vec::with_capacity(sites.len()), grains: Vec::with_capacity(sites.len()) };
+    fn evaluate<S: Simd, const RANKED: bool>(
+        &self,
+        simd: S,
+        sites: &[Site],
+        posed: &mut Posed,
+        result: &mut Ranking,
+    ) {
+        noise_volume::prepare_for(sites.len());
+        for values in [&mut result.ranks, &mut result.grains] {
+            values.clear();
+            values.reserve_exact(sites.len());
+        }
         for sites in sites.chunks(LANES) {
-            let (mut places, mut orders) = (Columns::default(), Column::default());
+            let (mut rests, mut orders) = (Columns::default(), Column::default());
             for (lane, site) in sites.iter().enumerate() {
-                places.set(lane, if self.recipe.world_space { posed.locate(&site.spot) } else { site.rest });
+                rests.set(lane, site.rest);
                 orders.0[lane] = self.order_of(site, posed);
             }
+            let places = if self.recipe.world_space {
+                posed.locate_block(simd, sites.iter().map(|site| &site.spot)).0
+                    + Vectors::splat(simd, posed.origin())
+            } else {
+                rests.load(simd)
+            };
             // `dissolve_key` is the shader's twin.
-            let grains = grain(simd, places.load(simd).transform(simd, &self.to_noise));
+            let grains = grain(simd, places.transform(simd, &self.to_noise));
             let keys = orders.load(simd).mul_add(self.weights[0], grains * self.weights[1]);
             let ranks = if RANKED { self.shares_below(simd, keys) } else { keys };
             result.ranks.extend_from_slice(&ranks.as_slice()[..sites.len()]);
             result.grains.extend_from_slice(&grains.as_slice()[..sites.len()]);
         }
-        result
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 use glam::{Affine3A, Vec3};
@@ -16,7 +17,7 @@ pub(crate) type Floats<S> = f32x16<S>;
 pub(crate) type Mask<S> = mask32x16<S>;
 
 /// One number for each dot of a block, filling a cache line.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub(crate) struct Column(pub [f32; LANES]);
 
@@ -33,7 +34,8 @@ impl Column {
 }
 
 /// One vector for each dot of a block.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Columns(pub [Column; 3]);
 
 impl Columns {
@@ -185,4 +187,11 @@ pub(crate) fn decay<S: Simd>(amount: Floats<S>) -> Floats<S> {
 pub(crate) fn sine_arch<S: Simd>(alpha: Floats<S>) -> Floats<S> {
     let parabola = alpha * rest_of(alpha);
     parabola * 16.0 / parabola.mul_add(-4.0, 5.0)
+}
+
+/// Touches each cache line of `values`, so that they arrive together. A long kernel waits for them one by one.
+#[inline]
+pub(crate) fn prefetch<T: Pod>(values: &[T]) {
+    let lines = bytemuck::cast_slice::<T, u8>(values).as_chunks::<64>().0;
+    std::hint::black_box(lines.iter().fold(0, |sum, line| sum ^ line[0]));
 }

@@ -38,16 +38,16 @@ pub fn pair_clouds(source: &[Vec3], destination: &[Vec3]) -> Vec<[u32; 2]> {
         .collect()
 }
 
-/// The bits of a float, rearranged to sort as its value does.
-pub(crate) fn sortable(value: f32) -> u32 {
-    // Adding 0 turns -0 into 0.
-    let bits = (value + 0.0).to_bits();
-    bits ^ ((bits.cast_signed() >> 31).cast_unsigned() | 0x8000_0000)
+/// Rearranges the bits of a float to sort as its value does, or back again.
+pub(crate) fn sortable(bits: i32) -> i32 {
+    bits ^ ((bits >> 31) & i32::MAX)
 }
 
 fn bottom_up(points: &[Vec3]) -> Vec<u32> {
+    // Adding 0 turns -0 into 0.
+    let digit = |value: f32| (sortable(bytemuck::cast(value + 0.0)) ^ i32::MIN).cast_unsigned();
     let mut ranked: Vec<u128> = (points.iter().zip(0..))
-        .map(|(point, index)| [sortable(point.y), sortable(point.x), sortable(point.z), index])
+        .map(|(point, index)| [digit(point.y), digit(point.x), digit(point.z), index])
         .map(|digits| digits.into_iter().fold(0, |key, digit| key << 32 | u128::from(digit)))
         .collect();
     ranked.sort_unstable();

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
 
-use crate::lanes::{Floats, LANES, Vectors};
+use crate::lanes::{Floats, LANES, Vectors, prefetch};
 
 include!("noise_layout.rs");
 
@@ -14,6 +14,13 @@ pub static CELL_MASK: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/cells.f1
 /// [`CLOUDS`] in 256ths, small enough for the cache. Each row repeats its first texel, so neighbours are adjacent.
 static CLOUD_BYTES: &[u8; ROW * SIDE * SIDE] = include_bytes!(concat!(env!("OUT_DIR"), "/clouds.u8"));
 const ROW: usize = SIDE + 1;
+
+/// Brings the noise into the cache, ahead of reading it at `count` scattered points.
+pub(crate) fn prepare_for(count: usize) {
+    if count >= 1000 {
+        prefetch(CLOUD_BYTES);
+    }
+}
 
 /// The field's noise, around 0, at points measured in tiles. `dissolve_grain` is the shader's twin.
 #[inline(always)]

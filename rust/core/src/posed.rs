@@ -2,9 +2,16 @@
 
 use std::sync::Arc;
 
+use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A, Vec4};
 
 use crate::body::{Body, HEAD, Pose, Rig, Spot};
+use crate::lanes::{Floats, LANES, Mask, Vectors};
+
+/// Some spots, which can be gone through twice.
+pub(crate) trait Spots<'a>: ExactSizeIterator<Item = &'a Spot> + Clone {}
+
+impl<'a, T: ExactSizeIterator<Item = &'a Spot> + Clone> Spots<'a> for T {}
 
 /// A body and its pose.
 ///
@@ -63,7 +70,7 @@ impl Posed {
     /// Where a spot is in the world.
     pub fn locate(&mut self, spot: &Spot) -> Vec3 {
         let mut found = [Vec4::ZERO];
-        self.locate_all(std::slice::from_ref(spot), &mut found);
+        self.locate_all(std::iter::once(spot), &mut found);
         found[0].truncate() + self.origin()
     }
 
@@ -72,16 +79,35 @@ impl Posed {
         self.pose.frame.translation.into()
     }
 
+    /// The offsets of up to a block of spots from [`Self::origin`], and which of them are on parts that are shown.
+    #[inline(always)]
+    pub(crate) fn locate_block<'a, S: Simd>(
+        &mut self,
+        simd: S,
+        spots: impl Spots<'a>,
+    ) -> (Vectors<S>, Mask<S>) {
+        let mut found = [Vec4::ZERO; LANES];
+        self.locate_all(spots, &mut found);
+        let rows: &[[f32; LANES]; 4] = bytemuck::cast_ref(&found);
+        let (first_xz, first_yw) =
+            Floats::load_array(simd, rows[0]).deinterleave(Floats::load_array(simd, rows[1]));
+        let (last_xz, last_yw) =
+            Floats::load_array(simd, rows[2]).deinterleave(Floats::load_array(simd, rows[3]));
+        let ((x, z), (y, shown)) = (first_xz.deinterleave(last_xz), first_yw.deinterleave(last_yw));
+        (Vectors { x, y, z }, shown.simd_gt(0.5))
+    }
+
     /// Writes each spot's offset from [`Self::origin`], with a `w` of 1 if its part is shown and else 0.
-    pub(crate) fn locate_all(&mut self, spots: &[Spot], found: &mut [Vec4]) {
+    #[inline(always)]
+    fn locate_all<'a>(&mut self, spots: impl Spots<'a>, found: &mut [Vec4]) {
         if self.table_version != self.version {
             self.renew_pieces();
         }
         if self.piecemeal.is_some() {
-            self.skin_for(spots);
+            self.skin_for(spots.clone());
         }
         let table = &self.table[..];
-        for (spot, found) in spots.iter().zip(found) {
+        for (spot, found) in spots.zip(found) {
             let [a, b, c] = spot.entries.map(|entry| table[entry as usize]);
             *found = a * spot.weights.x
                 + b * spot.weights.y
@@ -108,21 +134,23 @@ impl Posed {
         (self.table_version, self.piecemeal) = (self.version, (vertices > 0).then_some(vertices / 2));
     }
 
-    fn skin_for(&mut self, spots: &[Spot]) {
+    #[inline(never)]
+    fn skin_for<'a>(&mut self, spots: impl Spots<'a>) {
         let (body, origin) = (&self.body, self.pose.frame.translation);
-        let mut skin = |piece: usize, vertex: usize| {
-            let position = body.pieces[piece].vertex(vertex, &self.pose) - origin;
-            self.table[body.first_entry(piece) + vertex] = position.extend(0.0);
-        };
         let is_deformed = |piece: usize| body.pieces.get(piece).is_some_and(|piece| piece.rig != Rig::Rigid);
         self.piecemeal = self.piecemeal.and_then(|allowance| allowance.checked_sub(3 * spots.len()));
+        let mut skin = |piece: usize, vertices: &mut dyn Iterator<Item = usize>| {
+            let (posed, entries) =
+                (body.pieces[piece].posed(&self.pose), &mut self.table[body.first_entry(piece)..]);
+            vertices.for_each(|vertex| entries[vertex] = (posed(vertex) - origin).extend(0.0));
+        };
         if self.piecemeal.is_some() {
-            for spot in spots.iter().filter(|spot| is_deformed(spot.piece as usize)) {
-                body.corners(spot).into_iter().for_each(|vertex| skin(spot.piece as usize, vertex as usize));
+            for spot in spots.filter(|spot| is_deformed(spot.piece as usize)) {
+                skin(spot.piece as usize, &mut body.corners(spot).into_iter().map(|vertex| vertex as usize));
             }
         } else {
             for piece in (0..body.pieces.len()).filter(|&piece| is_deformed(piece)) {
-                (0..body.pieces[piece].geometry.positions.len()).for_each(|vertex| skin(piece, vertex));
+                skin(piece, &mut (0..body.pieces[piece].geometry.positions.len()));
             }
         }
     }

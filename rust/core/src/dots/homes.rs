@@ -1,10 +1,10 @@
 //! Where a cloud's dots belong on a moving body.
 
 use fearless_simd::prelude::*;
-use glam::{Affine3A, Vec4};
+use glam::Affine3A;
 
 use crate::body::Spot;
-use crate::lanes::{Columns, Floats, LANES, Vectors};
+use crate::lanes::{Columns, LANES, Vectors};
 use crate::posed::Posed;
 use crate::sampling::Sample;
 
@@ -29,21 +29,14 @@ impl Homes {
     /// Places one block, and gives a bit for each of its lanes that is a dot on a shown part.
     #[inline(always)]
     pub fn locate<S: Simd>(&self, simd: S, block: usize, posed: &mut Posed, homes: &mut Columns) -> u16 {
-        let mut found = [Vec4::ZERO; LANES];
-        posed.locate_all(&self.spots[block * LANES..self.spots.len().min((block + 1) * LANES)], &mut found);
-        let rows: &[[f32; LANES]; 4] = bytemuck::cast_ref(&found);
-        let (first_xz, first_yw) =
-            Floats::load_array(simd, rows[0]).deinterleave(Floats::load_array(simd, rows[1]));
-        let (last_xz, last_yw) =
-            Floats::load_array(simd, rows[2]).deinterleave(Floats::load_array(simd, rows[3]));
-        let ((x, z), (y, shown)) = (first_xz.deinterleave(last_xz), first_yw.deinterleave(last_yw));
-
+        let spots = &self.spots[block * LANES..self.spots.len().min((block + 1) * LANES)];
+        let (offsets, shown) = posed.locate_block(simd, spots.iter());
         let frame: &Affine3A = &posed.pose().frame;
         let origin = match self.nudges.get(block) {
             Some(nudges) => nudges.load(simd).transform(simd, frame),
             None => Vectors::splat(simd, frame.translation.into()),
         };
-        homes.store(Vectors { x, y, z } + origin);
-        shown.simd_gt(0.5).to_bitmask() as u16
+        homes.store(offsets + origin);
+        shown.to_bitmask() as u16
     }
 }

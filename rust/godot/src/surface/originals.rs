@@ -24,6 +24,8 @@ pub struct Original {
     class: Class,
     property_names: OnceCell<Vec<StringName>>,
     state: RefCell<State>,
+    /// It is in [`Originals::unasked`].
+    is_unasked: Cell<bool>,
 }
 
 /// Found once, as a cast in every frame would cost more than the polling.
@@ -60,7 +62,8 @@ impl Originals {
         let mut live = self.live.borrow_mut();
         let known = live.entry((look.material.as_ref().map(Gd::instance_id), look.parameters)).or_default();
         let original = known.upgrade().unwrap_or_else(|| Rc::new(Original::new(look)));
-        if known.strong_count() == 0 || original.state.borrow().program.is_none() {
+        // A probe that was freed along with its sim never answers.
+        if original.state.borrow().program.is_none() && !original.is_unasked.get() {
             self.find_program(&original);
         }
         *known = Rc::downgrade(&original);
@@ -91,9 +94,8 @@ impl Originals {
     fn find_program(&self, original: &Rc<Original>) {
         original.state.borrow_mut().fingerprint = original.fingerprint();
         if let Class::Standard(_) = original.class {
-            let mut unasked = self.unasked.borrow_mut();
-            if !unasked.iter().any(|known| known.as_ptr() == Rc::as_ptr(original)) {
-                unasked.push(Rc::downgrade(original));
+            if !original.is_unasked.replace(true) {
+                self.unasked.borrow_mut().push(Rc::downgrade(original));
             }
             return;
         }
@@ -108,6 +110,7 @@ impl Originals {
         if waiting.is_empty() {
             return;
         }
+        waiting.iter().for_each(|original| original.is_unasked.set(false));
         let materials: Vec<_> =
             waiting.iter().filter_map(|original| original.look.material.clone()).collect();
         let library = Rc::clone(library);
@@ -138,7 +141,7 @@ impl Original {
             Some(Err(other)) => other.try_cast().map_or(Class::Default, Class::Shaded),
             None => Class::Default,
         };
-        Self { look: look.clone(), class, property_names: OnceCell::new(), state: RefCell::default() }
+        Self { look: look.clone(), class, property_names: OnceCell::new(), state: RefCell::default(), is_unasked: Cell::new(false) }
     }
 
     fn shader(&self) -> Option<Gd<Shader>> {

@@ -5,6 +5,7 @@ mod kernel;
 
 use std::ops::Range;
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use rustc_hash::FxHashMap;
@@ -13,7 +14,7 @@ use self::kernel::{Blocks, Kernel};
 use super::homes::Homes;
 use super::{Activity, Forces, Instance, Role, Style, Tick, Wind, blocks_of, rank_order};
 use crate::field::Ranking;
-use crate::lanes::{Column, Columns, Floats, LANES};
+use crate::lanes::{Column, Columns, Floats, LANES, prefetch};
 use crate::posed::Posed;
 use crate::sampling::Sample;
 use crate::volume::Volume;
@@ -45,7 +46,8 @@ pub struct Motion<'a> {
     pub volumes: &'a [Volume],
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 struct Block {
     position: Columns,
     wind: Columns,
@@ -216,6 +218,7 @@ impl Swarm {
         if let Some(lull) = self.lulls.get(&run.start).filter(lasts) {
             return Activity { away: lull.away, ..Activity::default() };
         }
+        prefetch(&self.blocks[run.clone()]);
         let steps = (tick.delta / LONGEST_STEP).ceil().clamp(1.0, MOST_SUBSTEPS);
         let mut substep = |index: f32| {
             let before_end = |steps_left: f32| tick.to + (tick.from - tick.to) * steps_left / steps;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use dissolve_core::budget::Share;
 use dissolve_core::dots::{Activity, Instance, Role, Swarm, Tick};
-use dissolve_core::field::front_share;
+use dissolve_core::field::{Ranking, front_share};
 use dissolve_core::sampling::Sample;
 
 use self::clouds::Bequest;
@@ -27,6 +27,8 @@ pub struct Erosion {
     shed: Vec<Leftover>,
     /// A hash of the albedos that the dots at home have, once that is not their sample's.
     palette: Option<u64>,
+    /// Room for ranking its dots again, as world-space noise needs in every frame.
+    ranking: Ranking,
     pub subject: Subject,
     pub surroundings: Surroundings,
     /// The last step.
@@ -54,6 +56,7 @@ impl Erosion {
             awaited: None,
             shed: Vec::new(),
             palette: None,
+            ranking: Ranking::default(),
             surroundings: Surroundings::new(&subject),
             subject,
             tick: Tick { from: share, to: share, presence: 1.0, ..Tick::default() },
@@ -167,7 +170,12 @@ impl Erosion {
             for (cloud, sample) in
                 self.clouds.iter_mut().filter(|(cloud, _)| cloud.dots.style.role != Role::Pivot)
             {
-                cloud.dots.rank(&self.subject.rank(sample));
+                self.subject.field.rank_into(
+                    &sample.sites,
+                    &mut self.subject.target.posed,
+                    &mut self.ranking,
+                );
+                cloud.dots.rank(&self.ranking);
             }
             self.is_disturbed = true;
         }
