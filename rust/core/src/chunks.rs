@@ -99,7 +99,7 @@ pub fn pivots(chunks: &[Chunk]) -> Sample {
 
 impl Chunk {
     /// The progress at which it leaves: once the cut has taken a fifth of it.
-    pub fn rank(&self, field: &Field, posed: &mut Posed) -> f32 {
+    pub fn rank(&self, field: &Field, posed: &Posed) -> f32 {
         *field.rank(&self.sites, posed).ranks.select_nth_unstable_by(self.sites.len() / 5, f32::total_cmp).1
     }
 

@@ -80,6 +80,8 @@ pub struct Ranking {
     pub ranks: Vec<f32>,
     /// The noise at each, around 0, which also roughens volumes.
     pub grains: Vec<f32>,
+    /// The pattern's part in each key. Empty unless the noise is in world space, where keys change.
+    pub orders: Vec<f32>,
 }
 
 /// Where the cut stands, in keys.
@@ -97,7 +99,7 @@ pub struct Front {
 
 impl Field {
     /// Fits `recipe` to the body that `probes` were taken on.
-    pub fn new(recipe: Recipe, probes: &Probes, posed: &mut Posed) -> Self {
+    pub fn new(recipe: Recipe, probes: &Probes, posed: &Posed) -> Self {
         let mut random = fastrand::Rng::with_seed(recipe.seed);
         // Turned, so that no wall lies along the lattice.
         let to_noise = Affine3A::from_scale_rotation_translation(
@@ -136,7 +138,7 @@ impl Field {
     }
 
     /// Takes the quantiles anew, as world-space noise needs whenever the target moves.
-    pub fn measure(&mut self, probes: &Probes, posed: &mut Posed) {
+    pub fn measure(&mut self, probes: &Probes, posed: &Posed) {
         let mut probed = std::mem::take(&mut self.probed);
         dispatch!(Level::new(), simd => self.evaluate::<_, false>(simd, &probes.sites, posed, &mut probed));
         // Integers sort in half the time.
@@ -157,22 +159,36 @@ impl Field {
     }
 
     /// The key of each site.
-    pub fn keys(&self, sites: &[Site], posed: &mut Posed) -> Vec<f32> {
+    pub fn keys(&self, sites: &[Site], posed: &Posed) -> Vec<f32> {
         let mut keys = Ranking::default();
         dispatch!(Level::new(), simd => self.evaluate::<_, false>(simd, sites, posed, &mut keys));
         keys.ranks
     }
 
     /// The rank of each site: the share of the area with a lower key, and so the progress at which it goes.
-    pub fn rank(&self, sites: &[Site], posed: &mut Posed) -> Ranking {
+    pub fn rank(&self, sites: &[Site], posed: &Posed) -> Ranking {
         let mut ranking = Ranking::default();
-        self.rank_into(sites, posed, &mut ranking);
+        dispatch!(Level::new(), simd => self.evaluate::<_, true>(simd, sites, posed, &mut ranking));
         ranking
     }
 
-    /// As [`Self::rank`], in the room that `ranking` already has.
-    pub fn rank_into(&self, sites: &[Site], posed: &mut Posed, ranking: &mut Ranking) {
-        dispatch!(Level::new(), simd => self.evaluate::<_, true>(simd, sites, posed, ranking));
+    /// The ranks and grains of a block of dots that have moved to `places` in world-space noise.
+    #[inline(always)]
+    pub(crate) fn rank_block<S: Simd>(
+        &self,
+        simd: S,
+        places: Vectors<S>,
+        orders: Floats<S>,
+    ) -> [Floats<S>; 2] {
+        let [keys, grains] = self.keys_and_grains(simd, places, orders);
+        [self.shares_below(simd, keys), grains]
+    }
+
+    /// `dissolve_key` is the shader's twin.
+    #[inline(always)]
+    fn keys_and_grains<S: Simd>(&self, simd: S, places: Vectors<S>, orders: Floats<S>) -> [Floats<S>; 2] {
+        let grains = grain(simd, places.transform(simd, &self.to_noise));
+        [orders.mul_add(self.weights[0], grains * self.weights[1]), grains]
     }
 
     #[inline(always)]
@@ -180,7 +196,7 @@ impl Field {
         &self,
         simd: S,
         sites: &[Site],
-        posed: &mut Posed,
+        posed: &Posed,
         result: &mut Ranking,
     ) {
         noise_volume::prepare_for(sites.len());
@@ -200,12 +216,13 @@ impl Field {
             } else {
                 rests.load(simd)
             };
-            // `dissolve_key` is the shader's twin.
-            let grains = grain(simd, places.transform(simd, &self.to_noise));
-            let keys = orders.load(simd).mul_add(self.weights[0], grains * self.weights[1]);
+            let [keys, grains] = self.keys_and_grains(simd, places, orders.load(simd));
             let ranks = if RANKED { self.shares_below(simd, keys) } else { keys };
             result.ranks.extend_from_slice(&ranks.as_slice()[..sites.len()]);
             result.grains.extend_from_slice(&grains.as_slice()[..sites.len()]);
+            if RANKED && self.recipe.world_space {
+                result.orders.extend_from_slice(&orders.0[..sites.len()]);
+            }
         }
     }
 

@@ -22,6 +22,14 @@ pub(crate) type Mask<S> = mask32x16<S>;
 pub(crate) struct Column(pub [f32; LANES]);
 
 impl Column {
+    /// The value of each of up to a block of `indices`, and `padding` after them.
+    #[inline]
+    pub fn of(indices: &[u32], padding: f32, mut value: impl FnMut(usize) -> f32) -> Self {
+        let mut column = [padding; LANES];
+        column.iter_mut().zip(indices).for_each(|(lane, &index)| *lane = value(index as usize));
+        Self(column)
+    }
+
     #[inline(always)]
     pub fn load<S: Simd>(&self, simd: S) -> Floats<S> {
         Floats::load_array_ref(simd, &self.0)

@@ -6,6 +6,7 @@ pub mod albedo;
 pub mod body;
 pub mod budget;
 pub mod chunks;
+pub mod crew;
 pub mod dots;
 pub mod field;
 pub mod geometry;

@@ -1,17 +1,13 @@
 //! A body in its present pose, arranged so that many spots are found quickly.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A, Vec4};
 
-use crate::body::{Body, HEAD, Pose, Rig, Spot};
+use crate::body::{Body, HEAD, Piece, Pose, Rig, Spot};
 use crate::lanes::{Floats, LANES, Mask, Vectors};
-
-/// Some spots, which can be gone through twice.
-pub(crate) trait Spots<'a>: ExactSizeIterator<Item = &'a Spot> + Clone {}
-
-impl<'a, T: ExactSizeIterator<Item = &'a Spot> + Clone> Spots<'a> for T {}
 
 /// A body and its pose.
 ///
@@ -24,17 +20,18 @@ pub struct Posed {
     pose: Pose,
     version: u32,
     /// The `w` of each piece's fourth entry is 1 if it is shown. Every other `w` is 0.
-    table: Vec<Vec4>,
-    /// The version that the pieces' own entries are from.
-    table_version: u32,
-    /// How many more vertices may be skinned one by one before it pays to skin them all; `None` once that is done.
-    piecemeal: Option<usize>,
+    table: OnceLock<Vec<Vec4>>,
+    /// The room of an earlier pose's table.
+    spare: Mutex<Vec<Vec4>>,
+    /// How many spots have been found in this pose without a table, which is made only once that would pay.
+    asked: AtomicUsize,
 }
 
 impl Posed {
     /// Starts in `pose`.
     pub fn new(body: Arc<Body>, pose: Pose) -> Self {
-        Self { body, pose, version: 1, table: Vec::new(), table_version: 0, piecemeal: None }
+        let (table, spare, asked) = Default::default();
+        Self { body, pose, version: 1, table, spare, asked }
     }
 
     /// The body.
@@ -58,6 +55,8 @@ impl Posed {
         if moved {
             std::mem::swap(&mut self.pose, pose);
             self.succeed(self.version);
+            self.asked = 0.into();
+            self.table.take().into_iter().for_each(|table| self.spare = table.into());
         }
         moved
     }
@@ -68,7 +67,7 @@ impl Posed {
     }
 
     /// Where a spot is in the world.
-    pub fn locate(&mut self, spot: &Spot) -> Vec3 {
+    pub fn locate(&self, spot: &Spot) -> Vec3 {
         let mut found = [Vec4::ZERO];
         self.locate_all(std::iter::once(spot), &mut found);
         found[0].truncate() + self.origin()
@@ -82,9 +81,9 @@ impl Posed {
     /// The offsets of up to a block of spots from [`Self::origin`], and which of them are on parts that are shown.
     #[inline(always)]
     pub(crate) fn locate_block<'a, S: Simd>(
-        &mut self,
+        &self,
         simd: S,
-        spots: impl Spots<'a>,
+        spots: impl ExactSizeIterator<Item = &'a Spot>,
     ) -> (Vectors<S>, Mask<S>) {
         let mut found = [Vec4::ZERO; LANES];
         self.locate_all(spots, &mut found);
@@ -99,59 +98,63 @@ impl Posed {
 
     /// Writes each spot's offset from [`Self::origin`], with a `w` of 1 if its part is shown and else 0.
     #[inline(always)]
-    fn locate_all<'a>(&mut self, spots: impl Spots<'a>, found: &mut [Vec4]) {
-        if self.table_version != self.version {
-            self.renew_pieces();
-        }
-        if self.piecemeal.is_some() {
-            self.skin_for(spots.clone());
-        }
-        let table = &self.table[..];
-        for (spot, found) in spots.zip(found) {
-            let [a, b, c] = spot.entries.map(|entry| table[entry as usize]);
-            *found = a * spot.weights.x
-                + b * spot.weights.y
-                + (c * spot.weights.z + table[spot.head() + HEAD - 1]);
-        }
-    }
-
-    fn renew_pieces(&mut self) {
-        self.table.resize(self.body.table_length(), Vec4::ZERO);
-        let (heads, origin) = (self.table.as_chunks_mut::<HEAD>().0, self.pose.frame.translation);
-        heads[0][HEAD - 1] = Vec4::W;
-        for (head, piece) in heads[1..].iter_mut().zip(&self.body.pieces) {
-            let (joint, shown) =
-                (&self.pose.joints[piece.first_joint], f32::from(!self.pose.parts[piece.part].hidden));
-            let offset = if piece.rig == Rig::Rigid { joint.translation - origin } else { Vec3A::ZERO };
-            *head = [
-                joint.x_axis.extend(0.0),
-                joint.y_axis.extend(0.0),
-                joint.z_axis.extend(0.0),
-                offset.extend(shown),
-            ];
-        }
-        let vertices = self.table.len() - HEAD * (self.body.pieces.len() + 1);
-        (self.table_version, self.piecemeal) = (self.version, (vertices > 0).then_some(vertices / 2));
-    }
-
-    #[inline(never)]
-    fn skin_for<'a>(&mut self, spots: impl Spots<'a>) {
-        let (body, origin) = (&self.body, self.pose.frame.translation);
-        let is_deformed = |piece: usize| body.pieces.get(piece).is_some_and(|piece| piece.rig != Rig::Rigid);
-        self.piecemeal = self.piecemeal.and_then(|allowance| allowance.checked_sub(3 * spots.len()));
-        let mut skin = |piece: usize, vertices: &mut dyn Iterator<Item = usize>| {
-            let (posed, entries) =
-                (body.pieces[piece].posed(&self.pose), &mut self.table[body.first_entry(piece)..]);
-            vertices.for_each(|vertex| entries[vertex] = (posed(vertex) - origin).extend(0.0));
+    fn locate_all<'a>(&self, spots: impl ExactSizeIterator<Item = &'a Spot>, found: &mut [Vec4]) {
+        let Some(table) = self.table.get().or_else(|| self.table_if_it_pays(spots.len())) else {
+            return spots.zip(found).for_each(|(spot, found)| *found = blend(spot, self.entries_of(spot)));
         };
-        if self.piecemeal.is_some() {
-            for spot in spots.filter(|spot| is_deformed(spot.piece as usize)) {
-                skin(spot.piece as usize, &mut body.corners(spot).into_iter().map(|vertex| vertex as usize));
-            }
-        } else {
-            for piece in (0..body.pieces.len()).filter(|&piece| is_deformed(piece)) {
-                skin(piece, &mut (0..body.pieces[piece].geometry.positions.len()));
-            }
+        let table = &table[..];
+        for (spot, found) in spots.zip(found) {
+            let [a, b, c] = spot.entries;
+            let origin = table[spot.head() + HEAD - 1];
+            *found = blend(spot, [table[a as usize], table[b as usize], table[c as usize], origin]);
         }
     }
+
+    fn table_if_it_pays(&self, spots: usize) -> Option<&Vec<Vec4>> {
+        let asked = self.asked.fetch_add(spots, Ordering::Relaxed) + spots;
+        (2 * HEAD * asked > self.body.table_length()).then(|| self.table.get_or_init(|| self.make_table()))
+    }
+
+    fn make_table(&self) -> Vec<Vec4> {
+        let mut table = self.spare.lock().map(|mut spare| std::mem::take(&mut *spare)).unwrap_or_default();
+        table.clear();
+        table.extend(self.head_of(None));
+        table.extend(self.body.pieces.iter().flat_map(|piece| self.head_of(Some(piece))));
+        for piece in self.body.pieces.iter().filter(|piece| piece.rig != Rig::Rigid) {
+            table.extend((0..piece.geometry.positions.len()).map(self.vertex_entries(piece)));
+        }
+        table
+    }
+
+    /// What the table would hold for one spot.
+    fn entries_of(&self, spot: &Spot) -> [Vec4; HEAD] {
+        let piece = self.body.pieces.get(spot.piece as usize);
+        let head = self.head_of(piece);
+        let Some(piece) = piece.filter(|piece| piece.rig != Rig::Rigid) else { return head };
+        let [a, b, c] = self.body.corners(spot).map(|vertex| vertex as usize).map(self.vertex_entries(piece));
+        [a, b, c, head[HEAD - 1]]
+    }
+
+    /// The entries of a piece's own, or else those of [`Spot::ORIGIN`].
+    fn head_of(&self, piece: Option<&Piece>) -> [Vec4; HEAD] {
+        let Some(piece) = piece else { return [Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::W] };
+        let (joint, shown) =
+            (&self.pose.joints[piece.first_joint], f32::from(!self.pose.parts[piece.part].hidden));
+        let offset = if piece.rig == Rig::Rigid {
+            joint.translation - self.pose.frame.translation
+        } else {
+            Vec3A::ZERO
+        };
+        [joint.x_axis.extend(0.0), joint.y_axis.extend(0.0), joint.z_axis.extend(0.0), offset.extend(shown)]
+    }
+
+    fn vertex_entries<'a>(&'a self, piece: &'a Piece) -> impl Fn(usize) -> Vec4 + 'a {
+        let (position, origin) = (piece.posed(&self.pose), self.pose.frame.translation);
+        move |vertex| (position(vertex) - origin).extend(0.0)
+    }
+}
+
+#[inline(always)]
+fn blend(spot: &Spot, [a, b, c, origin]: [Vec4; HEAD]) -> Vec4 {
+    a * spot.weights.x + b * spot.weights.y + (c * spot.weights.z + origin)
 }

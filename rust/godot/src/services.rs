@@ -4,6 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use dissolve_core::budget::{Budget, Share, device_capacity};
+use dissolve_core::crew::Crew;
 use godot::classes::{DisplayServer, Os};
 use godot::prelude::*;
 
@@ -23,6 +24,7 @@ pub struct Library {
     pub originals: Originals,
     pub noise: NoiseTextures,
     pub dot_stock: DotStock,
+    pub crew: Rc<Crew>,
 }
 
 impl Library {

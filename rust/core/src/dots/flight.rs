@@ -1,7 +1,6 @@
 //! The dots of a morph. Their places follow from progress alone, so a morph can be scrubbed and reversed.
 
 use std::f32::consts::TAU;
-use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
@@ -9,7 +8,7 @@ use glam::Vec3;
 
 use super::homes::Homes;
 use super::instance::{Instances, Writer, pack_colors, unpack_color};
-use super::{Activity, Dots, Drawn, Instance, Role, Sheet, Style, Tick, Wind, blocks_of, rank_order};
+use super::{Activity, BATCH, Batch, Drawn, Instance, Role, Sheet, Style, Tick, Wind, rank_order};
 use crate::lanes::{Column, Columns, Floats, LANES, Mask, reroll, rest_of, saturate, sine_arch};
 use crate::morph::Schedule;
 use crate::posed::Posed;
@@ -46,11 +45,10 @@ struct Summary {
     has_gusts: bool,
 }
 
-/// Dots on their way from one body to another.
+/// One batch of dots on their way from one body to another.
 #[derive(Debug)]
 pub struct Flight {
-    /// How they are drawn.
-    pub style: Style,
+    style: Style,
     count: usize,
     /// The last step.
     tick: Tick,
@@ -65,25 +63,37 @@ pub struct Flight {
 
 impl Flight {
     /// One dot for each pair of indices into the two ends. Pivots keep the order of `pairs`.
-    pub fn new(
+    pub fn batches(
         ends: [Landfall; 2],
         pairs: &[[u32; 2]],
         schedule: Schedule,
         (style, turbulence): (Style, Wind),
         seed: u64,
-    ) -> Self {
-        let ranks = |pair: &[u32; 2]| [0, 1].map(|end| ends[end].ranks[pair[end] as usize]);
+    ) -> Vec<Self> {
         let mut pairs = pairs.to_vec();
         if style.role != Role::Pivot {
-            let launches: Vec<f32> = pairs.iter().map(|pair| ranks(pair)[0]).collect();
+            let launches: Vec<f32> = pairs.iter().map(|pair| ends[0].ranks[pair[0] as usize]).collect();
             pairs = rank_order(&launches).into_iter().map(|index| pairs[index as usize]).collect();
         }
         let mut random = fastrand::Rng::with_seed(seed);
+        pairs
+            .chunks(BATCH)
+            .map(|pairs| Self::new(ends, pairs, schedule, (style, turbulence), &mut random))
+            .collect()
+    }
+
+    fn new(
+        ends: [Landfall; 2],
+        pairs: &[[u32; 2]],
+        schedule: Schedule,
+        (style, turbulence): (Style, Wind),
+        random: &mut fastrand::Rng,
+    ) -> Self {
         let mut blocks = vec![Block::default(); pairs.len().div_ceil(LANES)];
         let mut summaries = vec![Summary { first_launch: 1.0, ..Summary::default() }; blocks.len()];
         for ((block, summary), pairs) in blocks.iter_mut().zip(&mut summaries).zip(pairs.chunks(LANES)) {
             for (lane, pair) in pairs.iter().enumerate() {
-                let [source_rank, destination_rank] = ranks(pair);
+                let [source_rank, destination_rank] = [0, 1].map(|end| ends[end].ranks[pair[end] as usize]);
                 let (launch, landing) = schedule.window(source_rank, destination_rank);
                 block.launch.0[lane] = launch;
                 // A little over, so that rounding leaves no dot short at progress 1.
@@ -113,33 +123,28 @@ impl Flight {
         }
     }
 
-    /// Steps some of the dots, as [`super::Swarm::step`] does. An end with no pose stays where it was.
-    pub fn step(&mut self, tick: Tick, ends: [Option<&mut Posed>; 2], dots: Range<usize>) -> Activity {
+    /// Moves the dots through `tick`. An end with no pose stays where it was.
+    pub fn step(&mut self, tick: Tick, ends: [Option<&Posed>; 2]) -> Activity {
         self.tick = tick;
-        let changed = dispatch!(Level::new(), simd => self.follow_ends(simd, ends, blocks_of(dots)));
-        Activity { changed, ..Activity::default() }
+        Activity {
+            changed: dispatch!(Level::new(), simd => self.follow_ends(simd, ends)),
+            ..Activity::default()
+        }
     }
 
     /// Says whether any of the dots has changed.
     #[inline(always)]
-    fn follow_ends<S: Simd>(
-        &mut self,
-        simd: S,
-        mut ends: [Option<&mut Posed>; 2],
-        run: Range<usize>,
-    ) -> bool {
+    fn follow_ends<S: Simd>(&mut self, simd: S, ends: [Option<&Posed>; 2]) -> bool {
         let Tick { from, to, disturbed, .. } = self.tick;
         let mut changed = disturbed;
-        for index in run {
-            let (block, summary) = (&mut self.blocks[index], &mut self.summaries[index]);
+        for (index, (block, summary)) in self.blocks.iter_mut().zip(&mut self.summaries).enumerate() {
             let (waiting, landed) =
                 (from.max(to) <= summary.first_launch, from.min(to) >= summary.last_landing);
             changed |= from != to && !waiting && !landed;
-            for (end, posed) in ends.iter_mut().enumerate() {
+            for (end, posed) in ends.into_iter().enumerate() {
                 let matters =
                     (self.style.role != Role::Debris || !(waiting || landed)) && ![landed, waiting][end];
-                let Some(posed) = posed.as_deref_mut().filter(|posed| posed.version() != summary.poses[end])
-                else {
+                let Some(posed) = posed.filter(|posed| posed.version() != summary.poses[end]) else {
                     continue;
                 };
                 if matters || summary.poses[end] == 0 {
@@ -160,9 +165,9 @@ impl Flight {
     }
 
     #[inline(always)]
-    fn write<S: Simd>(&self, simd: S, first: usize, sheet: Sheet) -> Drawn {
+    fn write<S: Simd>(&self, simd: S, sheet: Sheet) -> Drawn {
         let (mut writer, Self { tick, style, .. }) = (Writer::new(simd, sheet), self);
-        let blocks = self.blocks[first..].iter().zip(&self.summaries[first..]);
+        let blocks = self.blocks.iter().zip(&self.summaries);
         for (index, (block, summary)) in blocks.take(writer.room()).enumerate() {
             let (source, destination) = (block.homes[0].load(simd), block.homes[1].load(simd));
             let seed = block.seed.load(simd);
@@ -194,12 +199,12 @@ impl Flight {
     }
 }
 
-impl Dots for Flight {
+impl Batch for Flight {
     fn count(&self) -> usize {
         self.count
     }
 
-    fn draw(&self, first: usize, sheet: Sheet) -> Drawn {
-        dispatch!(Level::new(), simd => self.write(simd, first / LANES, sheet))
+    fn draw(&self, sheet: Sheet) -> Drawn {
+        dispatch!(Level::new(), simd => self.write(simd, sheet))
     }
 }

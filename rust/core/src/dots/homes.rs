@@ -28,7 +28,7 @@ impl Homes {
 
     /// Places one block, and gives a bit for each of its lanes that is a dot on a shown part.
     #[inline(always)]
-    pub fn locate<S: Simd>(&self, simd: S, block: usize, posed: &mut Posed, homes: &mut Columns) -> u16 {
+    pub fn locate<S: Simd>(&self, simd: S, block: usize, posed: &Posed, homes: &mut Columns) -> u16 {
         let spots = &self.spots[block * LANES..self.spots.len().min((block + 1) * LANES)];
         let (offsets, shown) = posed.locate_block(simd, spots.iter());
         let frame: &Affine3A = &posed.pose().frame;

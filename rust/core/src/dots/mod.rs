@@ -11,8 +11,6 @@ mod instance;
 mod swarm;
 mod wind;
 
-use std::ops::Range;
-
 use glam::Vec3;
 
 pub use self::flight::{Flight, Landfall};
@@ -22,18 +20,21 @@ pub use self::swarm::{Motion, Swarm};
 pub use self::wind::Wind;
 pub use crate::lanes::LANES;
 
-/// A cloud that can be drawn as of its last step.
-pub trait Dots {
+/// The most dots in a [`Batch`]. A MultiMesh is uploaded whole, so this is the least that one moving dot costs.
+pub const BATCH: usize = 4096;
+
+/// Some of a cloud's dots, which are stepped on one thread and uploaded together.
+pub trait Batch: Send + Sync {
     /// How many it has.
     fn count(&self) -> usize;
 
-    /// Fills `sheet` with the dots from `first` on, which is a multiple of [`LANES`], until either runs out.
-    fn draw(&self, first: usize, sheet: Sheet) -> Drawn;
+    /// Fills `sheet` with the dots as of their last step, until either runs out.
+    fn draw(&self, sheet: Sheet) -> Drawn;
 
     /// Every dot, drawn or not, padded to a multiple of [`LANES`].
     fn instances(&self) -> Vec<Instance> {
         let mut all = vec![Instance::default(); self.count().next_multiple_of(LANES)];
-        self.draw(0, Sheet::Packed(&mut all));
+        self.draw(Sheet::Packed(&mut all));
         all
     }
 }
@@ -114,11 +115,6 @@ pub struct Bounds {
 impl Bounds {
     /// Holds nothing.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
-}
-
-/// The blocks that hold `dots`.
-fn blocks_of(dots: Range<usize>) -> Range<usize> {
-    dots.start / LANES..dots.end.div_ceil(LANES)
 }
 
 /// Indices in rising order of `ranks`, which lie between 0 and 1. Dots that move together then share blocks.

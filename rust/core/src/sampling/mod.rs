@@ -79,7 +79,7 @@ impl Sample {
     }
 
     /// Where each dot's home is in the world.
-    pub fn positions<'a>(&'a self, posed: &'a mut Posed) -> impl Iterator<Item = Vec3> + 'a {
+    pub fn positions<'a>(&'a self, posed: &'a Posed) -> impl Iterator<Item = Vec3> + 'a {
         self.sites.iter().enumerate().map(|(index, site)| {
             let nudge = self.nudges.get(index).map(|&nudge| posed.pose().frame.transform_vector3(nudge));
             posed.locate(&site.spot) + nudge.unwrap_or_default()

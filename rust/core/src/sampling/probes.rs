@@ -57,7 +57,7 @@ impl Probes {
     }
 
     /// Where a point in the world is at rest: it is carried along with the probe nearest to it.
-    pub fn to_rest(&self, point: Vec3, posed: &mut Posed) -> Vec3 {
+    pub fn to_rest(&self, point: Vec3, posed: &Posed) -> Vec3 {
         let to_frame = posed.pose().frame.inverse();
         let offsets = self.sites.iter().map(|site| (site.rest, point - posed.locate(&site.spot)));
         let nearest = offsets.min_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()));

@@ -28,9 +28,9 @@ proptest! {
     #![proptest_config(crate::config())]
 
     #[test]
-    fn progress_is_the_area_gone_and_ranks_agree_with_the_threshold(mut posed in soup(), recipe in recipe(), progress in 0.01_f32..0.99) {
+    fn progress_is_the_area_gone_and_ranks_agree_with_the_threshold(posed in soup(), recipe in recipe(), progress in 0.01_f32..0.99) {
         let body = posed.body().clone();
-        let field = Field::new(recipe, &Probes::new(&body), &mut posed);
+        let field = Field::new(recipe, &Probes::new(&body), &posed);
         let threshold = field.front(progress, 0.06, 0.0).threshold;
         let (mut random, mut gone, mut total) = (fastrand::Rng::with_seed(0), 0.0, 0.0);
         for (triangle, corners) in body.pieces[0].geometry.positions.as_chunks().0.iter().enumerate() {
@@ -41,7 +41,7 @@ proptest! {
                 Site::new(&body, 0, triangle as u32, Vec2::new(across, 1.0 - across) * root)
             };
             let sites: Vec<Site> = (0..3000).map(site).collect();
-            for (key, rank) in field.keys(&sites, &mut posed).into_iter().zip(field.rank(&sites, &mut posed).ranks) {
+            for (key, rank) in field.keys(&sites, &posed).into_iter().zip(field.rank(&sites, &posed).ranks) {
                 prop_assert!((key < threshold) == (rank < progress) || (key - threshold).abs() < 1e-5);
                 gone += f64::from(area) * f64::from(key < threshold);
                 total += f64::from(area);

@@ -24,6 +24,7 @@ pub fn motion() -> Motion<'static> {
         return_speed: 8.0,
         gathering: None,
         volumes: &[],
+        field: None,
     }
 }
 

@@ -7,6 +7,7 @@ mod flights;
 mod sampling;
 mod splicing;
 mod swarms;
+mod threads;
 
 use proptest::test_runner::{Config, RngSeed};
 

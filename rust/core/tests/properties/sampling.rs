@@ -29,10 +29,10 @@ proptest! {
     #![proptest_config(crate::config())]
 
     #[test]
-    fn there_is_one_dot_in_a_cell_and_no_more_than_the_cap(mut body in soup(), size in 0.0_f32..0.3, cap in 1_usize..3000) {
+    fn there_is_one_dot_in_a_cell_and_no_more_than_the_cap(body in soup(), size in 0.0_f32..0.3, cap in 1_usize..3000) {
         let sample = sampled(&body, size, cap);
         prop_assert!((1..=cap).contains(&sample.sites.len()) && sample.dot_size >= size);
-        prop_assert_eq!(cells(sample.positions(&mut body), sample.dot_size).len(), sample.sites.len());
+        prop_assert_eq!(cells(sample.positions(&body), sample.dot_size).len(), sample.sites.len());
         prop_assert!(sample.nudges.iter().all(|nudge| nudge.abs().max_element() <= 0.52 * sample.dot_size));
         prop_assert_eq!(sampled(&body, size, cap), sample);
     }
@@ -46,9 +46,9 @@ proptest! {
     #[test]
     fn a_sampled_box_has_no_gap(halves in [2_u32..7, 2..7, 2..7], step in 0.05_f32..2.0, short_by in 0.0_f32..1.8) {
         let size = glam::UVec3::from(halves).as_vec3() * 2.0 * step;
-        let mut body = cuboid(size - short_by * step);
+        let body = cuboid(size - short_by * step);
         let shell = surface_points(Affine3A::IDENTITY, size, Shape::Box, step, 9999);
-        prop_assert_eq!(cells(sampled(&body, step, 9999).positions(&mut body), step), cells(shell.into_iter(), step));
+        prop_assert_eq!(cells(sampled(&body, step, 9999).positions(&body), step), cells(shell.into_iter(), step));
     }
 
     #[test]

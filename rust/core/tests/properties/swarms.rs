@@ -1,5 +1,6 @@
 use dissolve_core::dots::{
-    Activity, Attraction, Dots, Drawn, Floor, Forces, Instance, Motion, Placement, Sheet, Swarm, Tick, Vortex,
+    Activity, Attraction, Batch, Drawn, Floor, Forces, Instance, Motion, Placement, Sheet, Swarm, Tick,
+    Vortex,
 };
 use dissolve_core::field::Ranking;
 use dissolve_core::posed::Posed;
@@ -22,7 +23,14 @@ impl Rig {
         let (posed, mut random) = (cuboid(Vec3::ONE), fastrand::Rng::with_seed(seed));
         let sample = sampled(&posed, 0.0, 400);
         let ranks: Vec<f32> = sample.sites.iter().map(|_| random.f32() * 0.9999).collect();
-        let swarm = Swarm::new(&sample, &Ranking { grains: ranks.clone(), ranks }, true, seed, VOXELS);
+        let swarm = Swarm::batches(
+            &sample,
+            &Ranking { grains: ranks.clone(), ranks, orders: Vec::new() },
+            true,
+            seed,
+            VOXELS,
+        )
+        .remove(0);
         let tick = Tick { presence: 1.0, disturbed: true, ..Tick::default() };
         Self { posed, out: swarm.instances(), drawn: None, swarm, tick }
     }
@@ -30,9 +38,9 @@ impl Rig {
     pub fn step(&mut self, delta: f32, progress: f32, motion: &Motion) -> Activity {
         self.tick =
             Tick { delta, seconds: self.tick.seconds + delta, from: self.tick.to, to: progress, ..self.tick };
-        let activity = self.swarm.step(self.tick, motion, Some(&mut self.posed), 0..self.swarm.count());
+        let activity = self.swarm.step(self.tick, motion, Some(&self.posed));
         if activity.changed {
-            self.drawn = Some(self.swarm.draw(0, Sheet::Packed(&mut self.out)));
+            self.drawn = Some(self.swarm.draw(Sheet::Packed(&mut self.out)));
         }
         self.tick.disturbed = false;
         activity
@@ -101,7 +109,7 @@ proptest! {
         let (mut rig, orientation) = (Rig::new(seed), Quat::from_scaled_axis(axis));
         rig.step(seconds, 0.9, &motion());
         let mut plain = vec![Placement::default(); rig.out.len()];
-        rig.swarm.draw(0, Sheet::Plain { dots: &mut plain, orientation, srgb: true });
+        rig.swarm.draw(Sheet::Plain { dots: &mut plain, orientation, srgb: true });
         for (placement, dot) in plain.iter().zip(&rig.out) {
             let pole = (Vec3::new(17.3, 131.7, 997.1) * dot.seed).fract() - 0.4999;
             let rotation = Quat::from_axis_angle(pole.normalize(), dot.turn) * orientation;

@@ -1,10 +1,10 @@
 //! Shows a cloud's dots, in batches that are uploaded only when they change.
 
-use std::ops::Range;
 use std::rc::Rc;
 
 use dissolve_core::budget::Share;
-use dissolve_core::dots::{Bounds, Drawn, Sheet};
+use dissolve_core::crew::Crew;
+use dissolve_core::dots::{Activity, BATCH, Batch, Bounds, Drawn, Sheet};
 use glam::Quat;
 use godot::prelude::*;
 
@@ -14,8 +14,8 @@ use crate::classes::Settings;
 use crate::convert::ToEngine;
 use crate::services::Services;
 
-/// A MultiMesh is uploaded whole, so this is the least that one moving dot costs.
-const BATCH: usize = 4096;
+/// Other threads help while this many batches change in a frame.
+const HEAVY: usize = 8;
 /// Smaller batches are padded to a multiple of this, so that they share buffers and pooled nodes.
 const PADDING: usize = 128;
 
@@ -27,6 +27,9 @@ pub struct Canvas {
     largest: f32,
     venue: Venue,
     pool: Rc<Pool>,
+    crew: Rc<Crew>,
+    /// How many batches changed in the last step.
+    load: usize,
     _share: Share,
 }
 
@@ -34,37 +37,49 @@ impl Canvas {
     /// Takes `count` dots, none above `largest` in size, from the budget.
     pub fn new(count: usize, largest: f32, settings: &Settings, venue: Venue, services: &Services) -> Self {
         Self {
-            leases: Self::batches(count.max(1)).map(|_| None).collect(),
+            leases: (0..count.div_ceil(BATCH).max(1)).map(|_| None).collect(),
             look: services.draws.then(|| DotLook::new(settings, &services.library.dot_stock)),
             largest,
             venue,
             pool: Rc::clone(&services.pool),
+            crew: Rc::clone(&services.library.crew),
+            load: 0,
             _share: services.budget.take(count),
         }
     }
 
-    pub(super) fn batches(count: usize) -> impl Iterator<Item = Range<usize>> {
-        (0..count).step_by(BATCH).map(move |first| first..count.min(first + BATCH))
-    }
-
-    /// Says whether every batch must be shown again.
-    pub(super) fn orient(&mut self, orientation: Quat) -> bool {
-        self.look.as_mut().is_some_and(|look| look.orient(orientation))
+    /// Has `step` move each batch, and uploads those that have changed while they are in the cache.
+    pub(super) fn step<B: Batch>(
+        &mut self,
+        batches: &mut [B],
+        orientation: Option<Quat>,
+        step: impl Fn(&mut B) -> Activity + Sync,
+    ) -> Activity {
+        let turned =
+            self.look.as_mut().zip(orientation).is_some_and(|(look, orientation)| look.orient(orientation));
+        let (mut all, is_heavy) = (Activity::default(), std::mem::take(&mut self.load) >= HEAVY);
+        Rc::clone(&self.crew).relay(batches, is_heavy, step, |(index, batch, activity)| {
+            if activity.changed || turned {
+                self.load += 1;
+                self.show(index, batch.count(), |sheet| batch.draw(sheet));
+            }
+            all = all.or(activity);
+        });
+        all
     }
 
     /// Draws one dot of no size, so that the dots' shader is compiled.
     pub fn rehearse(&mut self, bounds: Bounds) {
-        self.show(0..1, |mut sheet| {
+        self.show(0, 1, |mut sheet| {
             sheet.erase();
             Drawn { count: 1, bounds }
         });
     }
 
-    /// Has `draw` fill a sheet with one of the [`Self::batches`], and uploads it.
-    pub(super) fn show(&mut self, batch: Range<usize>, draw: impl FnOnce(Sheet) -> Drawn) {
+    /// Has `draw` fill a sheet with a batch of `dots`, and uploads it.
+    fn show(&mut self, batch: usize, dots: usize, draw: impl FnOnce(Sheet) -> Drawn) {
         let Some(look) = &self.look else { return };
-        let (lease, capacity) =
-            (&mut self.leases[batch.start / BATCH], batch.len().next_multiple_of(PADDING));
+        let (lease, capacity) = (&mut self.leases[batch], dots.next_multiple_of(PADDING));
         let mut buffer = self.pool.buffer(capacity * look.layout.floats());
         let Drawn { count, bounds } = draw(look.sheet(buffer.as_mut_slice()));
         let bounds = Aabb::from_position_end(bounds.min.to_engine(), bounds.max.to_engine())

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use dissolve_core::body::{Rig, Spot};
 use dissolve_core::chunks::{Carriage, Chunk};
-use dissolve_core::dots::{Dots, LANES, Placement, Sheet};
+use dissolve_core::dots::{BATCH, Batch, LANES, Placement, Sheet};
 use dissolve_core::field::Field;
 use dissolve_core::posed::Posed;
 use dissolve_core::sampling::Sample;
@@ -88,17 +88,18 @@ impl Chunks {
     }
 
     /// Moves each chunk to its dot.
-    pub(super) fn show(&mut self, dots: &impl Dots, posed: Option<&mut Posed>) {
-        dots.draw(0, Sheet::Plain { dots: &mut self.pivots, orientation: Quat::IDENTITY, srgb: true });
+    pub(super) fn show(&mut self, batches: &[impl Batch], posed: Option<&Posed>) {
+        for (batch, dots) in batches.iter().zip(self.pivots.chunks_mut(BATCH)) {
+            batch.draw(Sheet::Plain { dots, orientation: Quat::IDENTITY, srgb: true });
+        }
         self.place(posed);
     }
 
-    fn place(&mut self, mut posed: Option<&mut Posed>) {
+    fn place(&mut self, posed: Option<&Posed>) {
         for (fragment, pivot) in self.fragments.iter_mut().zip(&self.pivots) {
             let Some(fragment) = fragment else { continue };
-            let home = posed
-                .as_deref_mut()
-                .map(|posed| (posed.pose().joints[fragment.joint], posed.locate(&fragment.pivot)));
+            let home =
+                posed.map(|posed| (posed.pose().joints[fragment.joint], posed.locate(&fragment.pivot)));
             let transform = fragment.carriage.carry(pivot, home);
             let life = pivot.life();
             let is_shown = transform.matrix3 != Mat3A::ZERO && life < 1.0 && (life > 0.0 || self.stand_in);

@@ -5,9 +5,7 @@ mod chunks;
 mod dot_look;
 mod pool;
 
-use std::ops::Range;
-
-use dissolve_core::dots::{Activity, Dots, Instance};
+use dissolve_core::dots::{Activity, Batch, Instance, Role};
 use dissolve_core::posed::Posed;
 use glam::Quat;
 
@@ -16,9 +14,10 @@ pub use self::chunks::Chunks;
 pub use self::dot_look::DotStock;
 pub use self::pool::{Pool, Venue};
 
-/// A swarm or a flight, with what draws it.
-pub struct Cloud<D> {
-    pub dots: D,
+/// Swarms or flights, with what draws them.
+pub struct Cloud<B> {
+    pub batches: Vec<B>,
+    pub role: Role,
     pub display: Display,
 }
 
@@ -27,31 +26,21 @@ pub enum Display {
     Chunks(Box<Chunks>),
 }
 
-impl<D: Dots> Cloud<D> {
-    /// Has `step` move each run of dots, and shows those that have changed while they are in the cache.
+impl<B: Batch> Cloud<B> {
+    /// Has `step` move each batch, and shows those that have changed.
     /// Voxels are lined up with `orientation`; chunks hang from `posed` while they are home.
     pub fn step(
         &mut self,
         orientation: Option<Quat>,
-        mut posed: Option<&mut Posed>,
-        mut step: impl FnMut(&mut D, Option<&mut Posed>, Range<usize>) -> Activity,
+        posed: Option<&Posed>,
+        step: impl Fn(&mut B) -> Activity + Sync,
     ) -> Activity {
-        let count = self.dots.count();
         match &mut self.display {
-            Display::Dots(canvas) => {
-                let turned = orientation.is_some_and(|orientation| canvas.orient(orientation));
-                Canvas::batches(count).fold(Activity::default(), |so_far, batch| {
-                    let activity = step(&mut self.dots, posed.as_deref_mut(), batch.clone());
-                    if activity.changed || turned {
-                        canvas.show(batch.clone(), |sheet| self.dots.draw(batch.start, sheet));
-                    }
-                    so_far.or(activity)
-                })
-            }
+            Display::Dots(canvas) => canvas.step(&mut self.batches, orientation, step),
             Display::Chunks(chunks) => {
-                let activity = step(&mut self.dots, posed.as_deref_mut(), 0..count);
+                let activity = self.batches.iter_mut().map(step).fold(Activity::default(), Activity::or);
                 if activity.changed {
-                    chunks.show(&self.dots, posed);
+                    chunks.show(&self.batches, posed);
                 }
                 activity
             }
@@ -66,7 +55,7 @@ impl<D: Dots> Cloud<D> {
     }
 
     pub fn visible_dots(&self) -> impl Iterator<Item = Instance> {
-        let all = if let Display::Dots(_) = self.display { self.dots.instances() } else { Vec::new() };
-        all.into_iter().filter(|dot| dot.size > 0.0)
+        let batches = self.batches.iter().filter(|_| self.role != Role::Pivot);
+        batches.flat_map(Batch::instances).filter(|dot| dot.size > 0.0)
     }
 }

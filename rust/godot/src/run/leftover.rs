@@ -19,7 +19,7 @@ pub struct Leftover {
 
 impl Leftover {
     pub fn of_swarms(mut clouds: Vec<Cloud<Swarm>>, motion: Motion<'static>, last: Tick) -> Option<Self> {
-        clouds.iter_mut().for_each(|cloud| cloud.dots.abandon());
+        clouds.iter_mut().flat_map(|cloud| &mut cloud.batches).for_each(Swarm::abandon);
         let tick = Tick { from: last.to, disturbed: true, ..last };
         (!clouds.is_empty()).then(|| Self { clouds: Clouds::Swarms(clouds, Box::new(motion)), tick })
     }
@@ -36,7 +36,7 @@ impl Leftover {
         match &mut self.clouds {
             Clouds::Swarms(clouds, motion) => {
                 clouds.retain_mut(|cloud| {
-                    cloud.step(None, None, |dots, _, run| dots.step(*tick, motion, None, run)).moving
+                    cloud.step(None, None, |swarm| swarm.step(*tick, motion, None)).moving
                 });
                 tick.disturbed = false;
                 !clouds.is_empty()
@@ -44,7 +44,7 @@ impl Leftover {
             Clouds::Flights(clouds) => {
                 tick.presence = (tick.presence - delta / EASING_SECONDS).max(0.0);
                 for cloud in clouds {
-                    cloud.step(None, None, |dots, _, run| dots.step(*tick, [None, None], run));
+                    cloud.step(None, None, |flight| flight.step(*tick, [None, None]));
                 }
                 tick.presence > 0.0
             }

@@ -110,11 +110,11 @@ impl Morph {
     }
 
     /// Homes in the world, snapped so that they sort into layers.
-    fn places(&mut self, end: usize, sample: &Sample) -> Vec<Vec3> {
+    fn places(&self, end: usize, sample: &Sample) -> Vec<Vec3> {
         let origin = self.ends[end].target.posed.origin();
         let layer = sample.dot_size.max(1e-4);
         sample
-            .positions(&mut self.ends[end].target.posed)
+            .positions(&self.ends[end].target.posed)
             .map(|position| voxel_centre(position - origin, layer))
             .collect()
     }
@@ -127,14 +127,15 @@ impl Morph {
         style: Style,
         display: Display,
     ) {
-        let mut ranks_at = |end: usize| self.ends[end].rank(samples[end]).ranks;
+        let ranks_at = |end: usize| self.ends[end].rank(samples[end]).ranks;
         let ranks: [Vec<f32>; 2] = [source_ranks.unwrap_or_else(|| ranks_at(0)), ranks_at(1)];
         let ends = [0, 1].map(|end| Landfall { sample: samples[end], ranks: &ranks[end] });
         let settings = &self.ends[0].settings;
         let turbulence = Wind { scatter_speed: settings.turbulence, ..settings.wind() };
         let schedule = schedule(settings, settings.wants_voxels());
-        let dots = Flight::new(ends, pairs, schedule, (style, turbulence), self.ends[0].field.recipe.seed);
-        self.clouds.push(Cloud { dots, display });
+        let batches =
+            Flight::batches(ends, pairs, schedule, (style, turbulence), self.ends[0].field.recipe.seed);
+        self.clouds.push(Cloud { batches, role: style.role, display });
         self.is_disturbed = true;
     }
 
@@ -150,7 +151,7 @@ impl Morph {
     }
 
     fn has_voxels(&self) -> bool {
-        self.clouds.iter().any(|cloud| cloud.dots.style.role == Role::Voxel)
+        self.clouds.iter().any(|cloud| cloud.role == Role::Voxel)
     }
 
     /// The share of each end that is gone.
@@ -241,11 +242,9 @@ impl Morph {
         let eased = self.along * self.along * (3.0 - 2.0 * self.along);
         let orientation =
             self.has_voxels().then(|| self.ends[0].orientation().slerp(self.ends[1].orientation(), eased));
-        let [source, destination] = self.ends.each_mut().map(|end| &mut end.target.posed);
+        let (tick, ends) = (self.tick, self.ends.each_ref().map(|end| Some(&end.target.posed)));
         for cloud in &mut self.clouds {
-            cloud.step(orientation, Some(source), |dots, source, run| {
-                dots.step(self.tick, [source, Some(destination)], run)
-            });
+            cloud.step(orientation, ends[0], |flight| flight.step(tick, ends));
         }
     }
 

@@ -65,7 +65,7 @@ impl Surroundings {
         (self.last_position, self.velocity) = (subject.target.posed.origin(), Vec3::ZERO);
     }
 
-    /// How dots move in a step of `delta`, apart from volumes and gathering.
+    /// How dots move in a step of `delta`, apart from volumes, gathering and the field.
     pub fn motion(&mut self, subject: &Subject, delta: f32) -> Motion<'static> {
         let settings = &subject.settings;
         let position = subject.target.posed.origin();
@@ -106,6 +106,7 @@ impl Surroundings {
             return_speed: settings.return_speed,
             gathering: None,
             volumes: &[],
+            field: None,
         }
     }
 }

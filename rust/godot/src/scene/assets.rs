@@ -1,14 +1,17 @@
 //! What has been read from meshes, textures and shaders, and what has been worked out from that.
 
 use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
+use bytemuck::cast_slice;
 use dissolve_core::albedo::Texels;
 use dissolve_core::geometry::Geometry;
 use dissolve_core::shader::{AlbedoUniforms, albedo_uniforms};
 use godot::classes::{Mesh, RenderingServer, Shader, Texture2D};
 use godot::prelude::*;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::resource_cache::ResourceCache;
 use super::survey::Surveys;
@@ -19,8 +22,8 @@ pub struct Assets {
     meshes: ResourceCache<Rc<[Arc<Geometry>]>>,
     textures: ResourceCache<Option<Arc<Texels>>>,
     shaders: ResourceCache<Rc<AlbedoUniforms>>,
-    /// The sprites and labels in use, whose meshes are no resources.
-    flats: RefCell<Vec<Weak<Geometry>>>,
+    /// The sprites and labels in use, whose meshes are no resources, by a hash of their vertices.
+    flats: RefCell<FxHashMap<u64, Weak<Geometry>>>,
     pub surveys: Surveys,
     /// Goes up each time that a texture is asked for before it is built.
     pub misses: Cell<u32>,
@@ -34,13 +37,13 @@ impl Assets {
 
     /// One copy of equal geometries, so that a label read again still has the same shape.
     pub fn share(&self, geometry: Geometry) -> Arc<Geometry> {
+        let (positions, uvs): (&[u32], &[u32]) = (cast_slice(&geometry.positions), cast_slice(&geometry.uvs));
+        let key = FxBuildHasher.hash_one((positions, uvs, cast_slice::<_, u32>(&geometry.colors)));
         let mut flats = self.flats.borrow_mut();
-        flats.retain(|flat| flat.strong_count() > 0);
-        flats.iter().filter_map(Weak::upgrade).find(|flat| **flat == geometry).unwrap_or_else(|| {
-            let shared = Arc::new(geometry);
-            flats.push(Arc::downgrade(&shared));
-            shared
-        })
+        let known = flats.entry(key).or_default();
+        let shared = known.upgrade().filter(|flat| **flat == geometry).unwrap_or_else(|| Arc::new(geometry));
+        *known = Arc::downgrade(&shared);
+        shared
     }
 
     /// Whether a mesh is unchanged since its geometry was read.
@@ -82,6 +85,7 @@ impl Assets {
         self.textures.sweep();
         self.shaders.sweep();
         self.surveys.sweep();
+        self.flats.borrow_mut().retain(|_, flat| flat.strong_count() > 0);
     }
 
     /// The number of entries of each kind.

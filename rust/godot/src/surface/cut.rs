@@ -41,6 +41,9 @@ pub struct Cut {
     claims: Vec<Claim>,
     coats: Vec<Coat>,
     values: Vec<Value>,
+    /// What `values` were last made from, as making them costs more than comparing this.
+    progress: Option<(f32, Vec3)>,
+    volumes: Option<Vec<Volume>>,
     /// How far vertices may leave their bounds, in metres.
     pub reach: f32,
     library: Rc<Library>,
@@ -104,7 +107,15 @@ impl Cut {
             }
         };
         let (coats, values) = (wearers.map(coat).collect(), dress.constants(&library.noise));
-        Self { claims: Vec::new(), coats, values, reach: dress.reach(), library: Rc::clone(library) }
+        Self {
+            claims: Vec::new(),
+            coats,
+            values,
+            progress: None,
+            volumes: None,
+            reach: dress.reach(),
+            library: Rc::clone(library),
+        }
     }
 
     pub fn is_worn(&self) -> bool {
@@ -117,11 +128,16 @@ impl Cut {
 
     /// Moves the front to a share `gone`. `centre` is the target's middle in the world.
     pub fn set_progress(&mut self, dress: Dress, gone: f32, centre: Vec3) {
-        self.set(dress.progress(gone, centre));
+        if self.progress.replace((gone, centre)) != Some((gone, centre)) {
+            self.set(dress.progress(gone, centre));
+        }
     }
 
     pub fn set_volumes(&mut self, dress: Dress, volumes: &[Volume]) {
-        self.set(dress.volumes(volumes).into_iter());
+        if self.volumes.as_deref() != Some(volumes) {
+            volumes.clone_into(self.volumes.get_or_insert_default());
+            self.set(dress.volumes(volumes).into_iter());
+        }
     }
 
     fn set(&mut self, values: impl Iterator<Item = Value>) {

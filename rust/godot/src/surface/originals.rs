@@ -141,7 +141,13 @@ impl Original {
             Some(Err(other)) => other.try_cast().map_or(Class::Default, Class::Shaded),
             None => Class::Default,
         };
-        Self { look: look.clone(), class, property_names: OnceCell::new(), state: RefCell::default(), is_unasked: Cell::new(false) }
+        Self {
+            look: look.clone(),
+            class,
+            property_names: OnceCell::new(),
+            state: RefCell::default(),
+            is_unasked: Cell::new(false),
+        }
     }
 
     fn shader(&self) -> Option<Gd<Shader>> {

@@ -7,27 +7,27 @@ use fearless_simd::{Level, dispatch};
 
 use super::{Swarm, lifetime};
 use crate::dots::instance::{Instances, Writer};
-use crate::dots::{Dots, Drawn, Role, Sheet, Style};
-use crate::lanes::{Floats, LANES, Mask, reroll, rest_of, saturate};
+use crate::dots::{Batch, Drawn, Role, Sheet, Style};
+use crate::lanes::{Floats, Mask, reroll, rest_of, saturate};
 
 /// The mean speed of a tumble, in radians a second.
 const SPIN: f32 = 6.0;
 
-impl Dots for Swarm {
+impl Batch for Swarm {
     fn count(&self) -> usize {
-        self.order.len()
+        self.sites.len()
     }
 
-    fn draw(&self, first: usize, sheet: Sheet) -> Drawn {
-        dispatch!(Level::new(), simd => self.write(simd, first / LANES, sheet))
+    fn draw(&self, sheet: Sheet) -> Drawn {
+        dispatch!(Level::new(), simd => self.write(simd, sheet))
     }
 }
 
 impl Swarm {
     #[inline(always)]
-    fn write<S: Simd>(&self, simd: S, first: usize, sheet: Sheet) -> Drawn {
+    fn write<S: Simd>(&self, simd: S, sheet: Sheet) -> Drawn {
         let mut writer = Writer::new(simd, sheet);
-        let blocks = self.blocks[first..].iter().zip(&self.summaries[first..]);
+        let blocks = self.blocks.iter().zip(&self.summaries);
         for (index, (block, summary)) in blocks.take(writer.room()).enumerate() {
             let (age, seed) = (block.age.load(simd), block.seed.load(simd));
             let life = age / lifetime(seed, self.lifetime);

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::{Berth, Block, Inertia, Motion, NEVER, Summary, lifetime, watches_homes};
+use super::{Berth, Block, Inertia, Motion, NEVER, Summary, Swarm, lifetime};
 use crate::dots::forces::Bodies;
 use crate::dots::homes::Homes;
 use crate::dots::{Activity, Role, Tick};
@@ -16,15 +16,6 @@ const WIND_READINGS: f32 = 15.0;
 const UNWINDING: f32 = 3.0;
 const CATCH_UP_STEPS: u32 = 6;
 
-/// A run of a swarm's storage, from its block `first` on.
-pub(super) struct Blocks<'a> {
-    pub first: usize,
-    pub blocks: &'a mut [Block],
-    pub berths: &'a mut [Berth],
-    pub summaries: &'a mut [Summary],
-    pub inertia: &'a mut [Inertia],
-}
-
 /// One block, with all that belongs to it.
 struct Dots<'a> {
     index: usize,
@@ -32,45 +23,38 @@ struct Dots<'a> {
     berth: &'a mut Berth,
     summary: &'a mut Summary,
     inertia: Option<&'a mut Inertia>,
+    orders: Option<&'a Column>,
+    homes: &'a Homes,
 }
 
-impl Blocks<'_> {
+impl<'a> Dots<'a> {
     #[inline(always)]
-    fn at(&mut self, index: usize) -> Dots<'_> {
-        Dots {
-            index: self.first + index,
-            block: &mut self.blocks[index],
-            berth: &mut self.berths[index],
-            summary: &mut self.summaries[index],
-            inertia: self.inertia.get_mut(index),
+    fn of(swarm: &'a mut Swarm, index: usize) -> Self {
+        Self {
+            index,
+            block: &mut swarm.blocks[index],
+            berth: &mut swarm.berths[index],
+            summary: &mut swarm.summaries[index],
+            inertia: swarm.inertia.get_mut(index),
+            orders: swarm.orders.get(index),
+            homes: &swarm.homes,
         }
     }
 }
 
 pub(super) struct Kernel<'a> {
-    homes: &'a Homes,
-    tick: Tick,
-    motion: &'a Motion<'a>,
+    pub tick: Tick,
+    pub motion: &'a Motion<'a>,
 }
 
-impl<'a> Kernel<'a> {
-    pub fn new(homes: &'a Homes, tick: Tick, motion: &'a Motion) -> Self {
-        Self { homes, tick, motion }
-    }
-
+impl Kernel<'_> {
     #[inline(always)]
-    pub fn run<S: Simd>(
-        &self,
-        simd: S,
-        role: Role,
-        mut blocks: Blocks,
-        mut posed: Option<&mut Posed>,
-    ) -> Activity {
+    pub fn run<S: Simd>(&self, simd: S, swarm: &mut Swarm, posed: Option<&Posed>) -> Activity {
         let mut activity = Activity { changed: self.tick.disturbed, ..Activity::default() };
-        let pose = posed.as_deref().map(Posed::version);
-        let watches_homes = watches_homes(role, self.motion);
-        for index in 0..blocks.blocks.len() {
-            let mut dots = blocks.at(index);
+        let pose = posed.map(Posed::version);
+        let (role, watches_homes) = (swarm.style.role, swarm.watches_homes(self.motion));
+        for index in 0..swarm.blocks.len() {
+            let mut dots = Dots::of(swarm, index);
             let moved = pose.is_some_and(|pose| pose != dots.summary.pose);
             let [lowest, highest] = dots.summary.rests_between;
             let is_stirred = self.tick.disturbed || (moved && watches_homes);
@@ -79,15 +63,16 @@ impl<'a> Kernel<'a> {
                 continue;
             }
 
-            let (age, rank) = (dots.block.age.load(simd), dots.block.rank.load(simd));
+            let age = dots.block.age.load(simd);
             let lifetime = lifetime(dots.block.seed.load(simd), self.motion.lifetime);
             let at_home = age.simd_le(0.0);
-            let passed = rank.simd_lt(self.tick.to);
-            let needs_homes =
-                watches_homes || self.motion.gathering.is_some() || !(passed & !at_home).all_true();
-            if let Some(posed) = posed.as_deref_mut().filter(|_| moved && needs_homes) {
+            let has_left = (dots.block.rank.load(simd).simd_lt(self.tick.to) & !at_home).all_true();
+            let needs_homes = watches_homes || self.motion.gathering.is_some() || !has_left;
+            if let Some(posed) = posed.filter(|_| moved && needs_homes) {
                 self.locate(simd, &mut dots, posed);
             }
+            let rank = dots.block.rank.load(simd);
+            let passed = rank.simd_lt(self.tick.to);
             let loose = passed | self.within_volumes(simd, dots.berth);
             if at_home.any_true() {
                 self.settle(simd, &mut dots, at_home);
@@ -116,18 +101,17 @@ impl<'a> Kernel<'a> {
     }
 
     #[inline(always)]
-    pub fn catch_up<S: Simd>(&self, simd: S, mut blocks: Blocks, pace: f32, posed: &mut Posed) {
-        for index in 0..blocks.blocks.len() {
-            let mut dots = blocks.at(index);
-            let rank = dots.block.rank.load(simd);
-            if rank.simd_lt(self.tick.to).all_false() {
+    pub fn catch_up<S: Simd>(&self, simd: S, swarm: &mut Swarm, pace: f32, posed: &Posed) {
+        for index in 0..swarm.blocks.len() {
+            let mut dots = Dots::of(swarm, index);
+            if self.motion.field.is_none() && dots.block.rank.load(simd).simd_lt(self.tick.to).all_false() {
                 dots.block.age = Column::default();
                 continue;
             }
             self.locate(simd, &mut dots, posed);
             self.settle(simd, &mut dots, Mask::splat(simd, true));
             let lifetime = lifetime(dots.block.seed.load(simd), self.motion.lifetime);
-            let age = pace_left(rank, self.tick.to, pace).min(lifetime);
+            let age = pace_left(dots.block.rank.load(simd), self.tick.to, pace).min(lifetime);
             let delta = age * (CATCH_UP_STEPS as f32).recip();
             for step in 0..CATCH_UP_STEPS {
                 self.read_wind(simd, dots.block);
@@ -138,9 +122,16 @@ impl<'a> Kernel<'a> {
     }
 
     #[inline(always)]
-    fn locate<S: Simd>(&self, simd: S, Dots { index, berth, summary, .. }: &mut Dots, posed: &mut Posed) {
-        summary.shown_homes = self.homes.locate(simd, *index, posed, &mut berth.home);
+    fn locate<S: Simd>(&self, simd: S, dots: &mut Dots, posed: &Posed) {
+        let Dots { index, block, berth, summary, orders, homes, .. } = dots;
+        summary.shown_homes = homes.locate(simd, *index, posed, &mut berth.home);
         summary.pose = posed.version();
+        if let (Some(field), Some(orders)) = (self.motion.field, orders) {
+            let [ranks, grains] = field.rank_block(simd, berth.home.load(simd), orders.load(simd));
+            let is_padding = block.rank.load(simd).simd_eq(NEVER);
+            block.rank.store(is_padding.select(block.rank.load(simd), ranks));
+            berth.grain.store(grains);
+        }
     }
 
     /// Keeps the dots at home there, ready to leave.

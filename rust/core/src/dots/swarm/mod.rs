@@ -3,17 +3,14 @@
 mod draw;
 mod kernel;
 
-use std::ops::Range;
-
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use rustc_hash::FxHashMap;
 
-use self::kernel::{Blocks, Kernel};
+use self::kernel::Kernel;
 use super::homes::Homes;
-use super::{Activity, Forces, Instance, Role, Style, Tick, Wind, blocks_of, rank_order};
-use crate::field::Ranking;
+use super::{Activity, BATCH, Forces, Instance, Role, Style, Tick, Wind, rank_order};
+use crate::field::{Field, Ranking};
 use crate::lanes::{Column, Columns, Floats, LANES, prefetch};
 use crate::posed::Posed;
 use crate::sampling::Sample;
@@ -44,6 +41,8 @@ pub struct Motion<'a> {
     pub gathering: Option<f32>,
     /// Loosen the dots whose homes they hold.
     pub volumes: &'a [Volume],
+    /// Set if its noise is fixed to the world, so that dots are ranked anew as their homes move.
+    pub field: Option<&'a Field>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -71,7 +70,7 @@ struct Inertia {
     grip: Column,
 }
 
-/// A run of blocks in which nothing moved at its last step.
+/// What holds for all blocks while nothing moves.
 #[derive(Clone, Copy, Debug)]
 struct Lull {
     /// As in [`Summary`].
@@ -94,21 +93,21 @@ struct Summary {
     away: bool,
 }
 
-/// The dots of one target.
+/// One batch of a target's dots.
 #[derive(Debug)]
 pub struct Swarm {
-    /// How they are drawn.
-    pub style: Style,
+    style: Style,
     blocks: Vec<Block>,
     berths: Vec<Berth>,
     summaries: Vec<Summary>,
     /// Empty until some force has acted.
     inertia: Vec<Inertia>,
-    /// By the run's first block.
-    lulls: FxHashMap<usize, Lull>,
+    /// By block, as in [`Ranking::orders`].
+    orders: Vec<Column>,
+    lull: Option<Lull>,
     homes: Homes,
     /// The sample's index for each dot.
-    order: Vec<u32>,
+    sites: Vec<u32>,
     /// As of the last step.
     lifetime: f32,
     presence: f32,
@@ -118,72 +117,65 @@ impl Swarm {
     /// Puts a dot at home on each site of `sample`.
     ///
     /// Sorting by rank keeps the dots that progress moves together; volumes are better served without.
-    pub fn new(sample: &Sample, ranking: &Ranking, sorted: bool, seed: u64, style: Style) -> Self {
+    pub fn batches(sample: &Sample, ranking: &Ranking, sorted: bool, seed: u64, style: Style) -> Vec<Self> {
         let order =
             if sorted { rank_order(&ranking.ranks) } else { (0..sample.sites.len() as u32).collect() };
         let mut random = fastrand::Rng::with_seed(seed);
-        let block = |indices: &[u32]| {
-            let mut block = Block { rank: Column([NEVER; LANES]), ..Block::default() };
-            for (lane, &index) in indices.iter().enumerate() {
-                block.color.0[lane] = Instance::pack_color(sample.colors[index as usize]);
-                block.seed.0[lane] = random.f32();
-            }
-            block
-        };
-        let (blocks, homes): (Vec<Block>, _) =
-            (order.chunks(LANES).map(block).collect(), Homes::new(sample, order.iter().copied()));
-        let mut swarm = Self {
-            style,
-            berths: vec![Berth::default(); blocks.len()],
-            summaries: vec![Summary::default(); blocks.len()],
-            blocks,
-            inertia: Vec::new(),
-            lulls: FxHashMap::default(),
-            homes,
-            order,
-            lifetime: 1.0,
-            presence: 0.0,
-        };
-        swarm.rank(ranking);
-        swarm
+        order.chunks(BATCH).map(|sites| Self::new(sample, ranking, sites, &mut random, style)).collect()
     }
 
-    /// Ranks the sample's sites anew. The next tick must be a disturbed one.
-    pub fn rank(&mut self, ranking: &Ranking) {
-        for ((block, berth), indices) in
-            self.blocks.iter_mut().zip(&mut self.berths).zip(self.order.chunks(LANES))
-        {
-            for (lane, &index) in indices.iter().enumerate() {
-                block.rank.0[lane] = ranking.ranks[index as usize];
-                berth.grain.0[lane] = ranking.grains[index as usize];
-            }
+    fn new(
+        sample: &Sample,
+        ranking: &Ranking,
+        sites: &[u32],
+        random: &mut fastrand::Rng,
+        style: Style,
+    ) -> Self {
+        let block = |sites: &[u32]| Block {
+            rank: Column::of(sites, NEVER, |site| ranking.ranks[site]),
+            color: Column::of(sites, 0.0, |site| Instance::pack_color(sample.colors[site])),
+            seed: Column::of(sites, 0.0, |_| random.f32()),
+            ..Block::default()
+        };
+        let berth = |sites: &[u32]| Berth {
+            grain: Column::of(sites, 0.0, |site| ranking.grains[site]),
+            ..Berth::default()
+        };
+        let ordered = if ranking.orders.is_empty() { &[] } else { sites };
+        Self {
+            style,
+            blocks: sites.chunks(LANES).map(block).collect(),
+            berths: sites.chunks(LANES).map(berth).collect(),
+            summaries: vec![Summary::default(); sites.len().div_ceil(LANES)],
+            inertia: Vec::new(),
+            orders: ordered
+                .chunks(LANES)
+                .map(|sites| Column::of(sites, 0.0, |site| ranking.orders[site]))
+                .collect(),
+            lull: None,
+            homes: Homes::new(sample, sites.iter().copied()),
+            sites: sites.to_vec(),
+            lifetime: 1.0,
+            presence: 0.0,
         }
     }
 
     /// Gives the dots at home the colours that `color_of` has for their sites. Those in the air keep theirs.
     /// The next tick must be a disturbed one.
     pub fn recolor(&mut self, color_of: impl Fn(usize) -> [u8; 3]) {
-        for (block, indices) in self.blocks.iter_mut().zip(self.order.chunks(LANES)) {
+        for (block, indices) in self.blocks.iter_mut().zip(self.sites.chunks(LANES)) {
             for (lane, &index) in indices.iter().enumerate().filter(|(lane, _)| block.age.0[*lane] == 0.0) {
                 block.color.0[lane] = Instance::pack_color(color_of(index as usize));
             }
         }
     }
 
-    /// A run of blocks, with inertia if `motion` or any before it has forces.
-    fn columns(&mut self, run: Range<usize>, motion: &Motion) -> (&Homes, Blocks<'_>) {
+    /// Gives the dots inertia once there is any force.
+    fn feel(&mut self, motion: &Motion) {
         if self.inertia.is_empty() && motion.forces != Forces::default() {
             self.inertia =
                 vec![Inertia { velocity: Columns::default(), grip: Column([1.0; LANES]) }; self.blocks.len()];
         }
-        let blocks = Blocks {
-            first: run.start,
-            blocks: &mut self.blocks[run.clone()],
-            berths: &mut self.berths[run.clone()],
-            summaries: &mut self.summaries[run.clone()],
-            inertia: self.inertia.get_mut(run).unwrap_or_default(),
-        };
-        (&self.homes, blocks)
     }
 
     /// Cuts the tie to the body: dots in the air finish fading, and those at home are gone.
@@ -196,29 +188,23 @@ impl Swarm {
     }
 
     /// Puts the dots where they would be had progress risen to `tick.to`, at `pace` seconds for a unit of it.
-    pub fn catch_up(&mut self, tick: Tick, pace: f32, motion: &Motion, posed: &mut Posed) {
-        let (homes, blocks) = self.columns(0..self.blocks.len(), motion);
-        dispatch!(Level::new(), simd => Kernel::new(homes, tick, motion).catch_up(simd, blocks, pace, posed));
+    pub fn catch_up(&mut self, tick: Tick, pace: f32, motion: &Motion, posed: &Posed) {
+        self.feel(motion);
+        dispatch!(Level::new(), simd => Kernel { tick, motion }.catch_up(simd, self, pace, posed));
     }
 
-    /// Steps some of the dots, the first of which is a multiple of [`LANES`].
-    pub fn step(
-        &mut self,
-        tick: Tick,
-        motion: &Motion,
-        mut posed: Option<&mut Posed>,
-        dots: Range<usize>,
-    ) -> Activity {
+    /// Moves the dots through `tick`. With no pose, their homes stay where they were.
+    pub fn step(&mut self, tick: Tick, motion: &Motion, posed: Option<&Posed>) -> Activity {
         (self.lifetime, self.presence) = (motion.lifetime, tick.presence);
-        let (run, role) = (blocks_of(dots), self.style.role);
-        let pose = posed.as_deref().map(Posed::version).filter(|_| watches_homes(role, motion));
-        let lasts = |lull: &&Lull| {
+        let pose = posed.map(Posed::version).filter(|_| self.watches_homes(motion));
+        let lasts = |lull: &Lull| {
             !tick.disturbed && lull.pose == pose && tick.to > lull.between[0] && tick.to <= lull.between[1]
         };
-        if let Some(lull) = self.lulls.get(&run.start).filter(lasts) {
+        if let Some(lull) = self.lull.filter(lasts) {
             return Activity { away: lull.away, ..Activity::default() };
         }
-        prefetch(&self.blocks[run.clone()]);
+        self.feel(motion);
+        prefetch(&self.blocks);
         let steps = (tick.delta / LONGEST_STEP).ceil().clamp(1.0, MOST_SUBSTEPS);
         let mut substep = |index: f32| {
             let before_end = |steps_left: f32| tick.to + (tick.from - tick.to) * steps_left / steps;
@@ -231,18 +217,23 @@ impl Swarm {
                 to: before_end(left),
                 ..tick
             };
-            let ((homes, blocks), posed) = (self.columns(run.clone(), motion), posed.as_deref_mut());
-            dispatch!(Level::new(), simd => Kernel::new(homes, tick, motion).run(simd, role, blocks, posed))
+            dispatch!(Level::new(), simd => Kernel { tick, motion }.run(simd, self, posed))
         };
         let activity = (0..steps as u32).fold(Activity::default(), |earlier, index| {
             let activity = substep(index as f32);
             Activity { changed: earlier.changed || activity.changed, ..activity }
         });
-        let summaries = if activity.moving { &[][..] } else { &self.summaries[run.clone()] };
-        let ranges = summaries.iter().map(|summary| summary.rests_between);
-        let between = ranges.reduce(|a, b| [a[0].max(b[0]), a[1].min(b[1])]).unwrap_or([NEVER; 2]);
-        self.lulls.insert(run.start, Lull { between, pose, away: activity.away });
+        self.lull = (!activity.moving).then(|| {
+            let ranges = self.summaries.iter().map(|summary| summary.rests_between);
+            let between = ranges.fold([-NEVER, NEVER], |a, b| [a[0].max(b[0]), a[1].min(b[1])]);
+            Lull { between, pose, away: activity.away }
+        });
         activity
+    }
+
+    /// Whether resting dots change when their homes move.
+    fn watches_homes(&self, motion: &Motion) -> bool {
+        self.style.role != Role::Debris || !motion.volumes.is_empty() || motion.field.is_some()
     }
 }
 
@@ -250,9 +241,4 @@ impl Swarm {
 #[inline(always)]
 fn lifetime<S: Simd>(seed: Floats<S>, longest: f32) -> Floats<S> {
     seed.mul_add(1.0 - SHORTEST_LIFE, SHORTEST_LIFE) * longest
-}
-
-/// Whether resting dots change when their homes move.
-fn watches_homes(role: Role, motion: &Motion) -> bool {
-    role != Role::Debris || !motion.volumes.is_empty()
 }

@@ -199,7 +199,7 @@ impl DissolveSim {
         };
         let target = report::target_in(&target, "target").and_then(read);
         let target = target.inspect_err(|cause| report::error(format!("{cause}, so its sample is empty.")));
-        let Some(mut target) =
+        let Some(target) =
             target.ok().filter(|_| are_finite("sample", &[("dot_size", dot_size.is_finite())]))
         else {
             return cloud(PackedVector3Array::new(), Vec::new());
@@ -213,6 +213,6 @@ impl DissolveSim {
         library.assets.sweep();
         let colors =
             sample.colors.iter().map(|&srgb| color(Vec3::from(srgb.map(f32::from)) / 255.0)).collect();
-        cloud(packed(sample.positions(&mut target.posed)), colors)
+        cloud(packed(sample.positions(&target.posed)), colors)
     }
 }

@@ -1,12 +1,12 @@
 //! Makes, steps and hands on an erosion's dots and chunks.
 
-use std::hash::BuildHasher;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use dissolve_core::dots::{Activity, Motion, Role, Swarm, Tick};
 use dissolve_core::field::{Ranking, front_share};
 use dissolve_core::sampling::Sample;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHasher;
 
 use super::Erosion;
 use crate::clouds::{Canvas, Cloud, Display};
@@ -51,9 +51,10 @@ impl Erosion {
         }
         if self.subject.settings.chunks_enabled {
             let (pivots, ranks, display) = self.subject.chunks();
-            let ranking = Ranking { grains: vec![0.0; ranks.len()], ranks };
-            let swarm = Swarm::new(&pivots, &ranking, false, self.subject.field.recipe.seed, PIVOT_STYLE);
-            self.add_cloud(Cloud { dots: swarm, display }, Arc::new(pivots));
+            let ranking = Ranking { grains: vec![0.0; ranks.len()], ranks, orders: Vec::new() };
+            let batches =
+                Swarm::batches(&pivots, &ranking, false, self.subject.field.recipe.seed, PIVOT_STYLE);
+            self.add_cloud(Cloud { batches, role: Role::Pivot, display }, Arc::new(pivots));
         }
     }
 
@@ -77,8 +78,11 @@ impl Erosion {
             Canvas::new(sample.sites.len(), style.size, &subject.settings, subject.venue, &subject.services);
         let (sorted, seed) =
             (self.drive != Drive::Manual || !subject.dress().has_volumes, subject.field.recipe.seed);
-        let swarm = Swarm::new(sample, &subject.rank(sample), sorted, seed, style);
-        self.add_cloud(Cloud { dots: swarm, display: Display::Dots(canvas) }, Arc::clone(sample));
+        let batches = Swarm::batches(sample, &subject.rank(sample), sorted, seed, style);
+        self.add_cloud(
+            Cloud { batches, role: style.role, display: Display::Dots(canvas) },
+            Arc::clone(sample),
+        );
     }
 
     fn add_cloud(&mut self, mut cloud: Cloud<Swarm>, sample: Arc<Sample>) {
@@ -86,7 +90,10 @@ impl Erosion {
             let was_seen_to_leave = self.drive == Drive::Backwards || self.gone_at_start == 0.0;
             let pace = if was_seen_to_leave { self.pace() } else { LONG_AGO };
             let motion = self.surroundings.motion(&self.subject, 0.0);
-            cloud.dots.catch_up(self.tick, pace, &motion, &mut self.subject.target.posed);
+            cloud
+                .batches
+                .iter_mut()
+                .for_each(|swarm| swarm.catch_up(self.tick, pace, &motion, &self.subject.target.posed));
             if self.drive == Drive::Backwards && (self.gone >= 1.0 || self.subject.settings.surface_enabled) {
                 self.tick.presence = 0.0;
             }
@@ -112,17 +119,16 @@ impl Erosion {
     /// Gives the dots at home the colours that the target has now.
     pub(super) fn recolor(&mut self) {
         let Subject { target, services, .. } = &self.subject;
-        for (cloud, sample) in
-            self.clouds.iter_mut().filter(|(cloud, _)| cloud.dots.style.role != Role::Pivot)
-        {
-            let (albedos, body) = (target.albedos(&services.library.assets), target.posed.body());
-            let sampled =
-                || FxBuildHasher.hash_one(body.pieces.iter().map(|piece| &piece.albedo).collect::<Vec<_>>());
-            let palette = FxBuildHasher.hash_one(&albedos);
+        for (cloud, sample) in self.clouds.iter_mut().filter(|(cloud, _)| cloud.role != Role::Pivot) {
+            let (albedos, body) = (|| target.albedos(&services.library.assets), target.posed.body());
+            let (palette, sampled) =
+                (hash_all(albedos()), || hash_all(body.pieces.iter().map(|piece| &piece.albedo)));
             if self.palette.replace(palette).unwrap_or_else(sampled) != palette {
-                cloud.dots.recolor(|index| {
+                let albedos: Vec<_> = albedos().collect();
+                let color_of = |index: usize| {
                     sample.sites[index].color(body, &albedos[sample.sites[index].spot.piece as usize])
-                });
+                };
+                cloud.batches.iter_mut().for_each(|swarm| swarm.recolor(color_of));
                 self.is_disturbed = true;
             }
         }
@@ -155,18 +161,26 @@ impl Erosion {
         let mut motion = self.surroundings.motion(&self.subject, delta);
         motion.gathering = (self.drive == Drive::Backwards).then_some(pace);
         let orientation = (!self.subject.settings.surface_enabled).then(|| self.subject.orientation());
-        let (posed, volumes) = (&mut self.subject.target.posed, &self.subject.volumes[..]);
-        let motion = Motion { volumes, ..motion };
-        if is_frozen {
-            self.tick.disturbed = true;
-            self.clouds
-                .iter_mut()
-                .for_each(|(cloud, _)| cloud.dots.catch_up(self.tick, pace, &motion, posed));
-        }
+        let (posed, volumes) = (&self.subject.target.posed, &self.subject.volumes[..]);
+        let field = Some(&self.subject.field).filter(|field| field.recipe.world_space);
+        let motion = Motion { volumes, field, ..motion };
+        self.tick.disturbed |= is_frozen;
+        let tick = self.tick;
+        let step = |swarm: &mut Swarm| {
+            if is_frozen {
+                swarm.catch_up(tick, pace, &motion, posed);
+            }
+            swarm.step(tick, &motion, Some(posed))
+        };
         self.clouds.iter_mut().fold(Activity::default(), |so_far, (cloud, _)| {
-            let activity = cloud
-                .step(orientation, Some(posed), |dots, posed, run| dots.step(self.tick, &motion, posed, run));
+            let activity = cloud.step(orientation, Some(posed), step);
             so_far.or(Activity { moving: activity.moving && !is_frozen, ..activity })
         })
     }
+}
+
+fn hash_all(values: impl Iterator<Item = impl Hash>) -> u64 {
+    let mut hasher = FxHasher::default();
+    values.for_each(|value| value.hash(&mut hasher));
+    hasher.finish()
 }

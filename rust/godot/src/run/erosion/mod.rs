@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use dissolve_core::budget::Share;
 use dissolve_core::dots::{Activity, Instance, Role, Swarm, Tick};
-use dissolve_core::field::{Ranking, front_share};
+use dissolve_core::field::front_share;
 use dissolve_core::sampling::Sample;
 
 use self::clouds::Bequest;
@@ -27,8 +27,6 @@ pub struct Erosion {
     shed: Vec<Leftover>,
     /// A hash of the albedos that the dots at home have, once that is not their sample's.
     palette: Option<u64>,
-    /// Room for ranking its dots again, as world-space noise needs in every frame.
-    ranking: Ranking,
     pub subject: Subject,
     pub surroundings: Surroundings,
     /// The last step.
@@ -56,7 +54,6 @@ impl Erosion {
             awaited: None,
             shed: Vec::new(),
             palette: None,
-            ranking: Ranking::default(),
             surroundings: Surroundings::new(&subject),
             subject,
             tick: Tick { from: share, to: share, presence: 1.0, ..Tick::default() },
@@ -108,7 +105,7 @@ impl Erosion {
     fn has_stand_ins(&self) -> bool {
         let settings = &self.subject.settings;
         let role = if settings.dots_enabled { Role::Voxel } else { Role::Pivot };
-        !settings.surface_enabled && self.clouds.iter().any(|(cloud, _)| cloud.dots.style.role == role)
+        !settings.surface_enabled && self.clouds.iter().any(|(cloud, _)| cloud.role == role)
     }
 
     /// Moves the surface at once. Dots follow in the next step.
@@ -166,19 +163,6 @@ impl Erosion {
     /// Reads where the target and its volumes are. Says whether the target has moved.
     fn look_around(&mut self) -> bool {
         let moved = self.subject.read_pose();
-        if moved && self.subject.field.recipe.world_space {
-            for (cloud, sample) in
-                self.clouds.iter_mut().filter(|(cloud, _)| cloud.dots.style.role != Role::Pivot)
-            {
-                self.subject.field.rank_into(
-                    &sample.sites,
-                    &mut self.subject.target.posed,
-                    &mut self.ranking,
-                );
-                cloud.dots.rank(&self.ranking);
-            }
-            self.is_disturbed = true;
-        }
         self.is_disturbed |= self.subject.read_volumes();
         if !self.subject.volumes.is_empty() {
             self.wake();

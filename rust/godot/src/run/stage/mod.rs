@@ -4,7 +4,7 @@ mod endings;
 mod run;
 mod starts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use dissolve_core::dots::Instance;
@@ -41,7 +41,7 @@ pub struct Stage {
     leftovers: Vec<Leftover>,
     rehearsals: Vec<Rehearsal>,
     /// Targets that have left the tree since the last step, and dissolved ones that may yet be freed out there.
-    departed: Vec<InstanceId>,
+    departed: BTreeSet<InstanceId>,
     is_watched: bool,
     needs_sweep: bool,
     /// Connects to a target's leaving the tree.
@@ -112,9 +112,7 @@ impl Stage {
     }
 
     pub fn note_departure(&mut self, target: InstanceId) {
-        if !self.departed.contains(&target) {
-            self.departed.push(target);
-        }
+        self.departed.insert(target);
     }
 
     /// Makes the effect on `target` look for volumes again.

@@ -77,7 +77,7 @@ impl Subject {
     ) -> Result<Self, String> {
         let (assets, wearing) = (&services.library.assets, legacy.and_then(|legacy| legacy.wearing.clone()));
         let misses = assets.misses.get();
-        let mut target = Target::read(
+        let target = Target::read(
             root,
             Detail { has_colors: settings.dots_enabled, is_sketch: may_sketch },
             wearing.as_ref(),
@@ -90,7 +90,7 @@ impl Subject {
         let field = Field::new(
             inherited.unwrap_or_else(|| settings.recipe(root, assets)),
             &survey.probes,
-            &mut target.posed,
+            &target.posed,
         );
         let viewport = root.get_viewport().map_or(root.instance_id(), |viewport| viewport.instance_id());
         let mut subject = Self {
@@ -138,20 +138,20 @@ impl Subject {
         Quat::from_mat3a(&self.target.posed.pose().frame.matrix3)
     }
 
-    pub fn rank(&mut self, sample: &Sample) -> Ranking {
-        self.field.rank(&sample.sites, &mut self.target.posed)
+    pub fn rank(&self, sample: &Sample) -> Ranking {
+        self.field.rank(&sample.sites, &self.target.posed)
     }
 
     pub fn aim(&mut self, aim: Aim) {
         let pattern = match aim {
-            Aim::From(point) => Pattern::Point(self.survey.probes.to_rest(point, &mut self.target.posed)),
+            Aim::From(point) => Pattern::Point(self.survey.probes.to_rest(point, &self.target.posed)),
             Aim::Along(direction) => Pattern::Axis(self.orientation().inverse() * direction),
         };
         self.refit(Recipe { pattern, ..self.field.recipe.clone() });
     }
 
     fn refit(&mut self, recipe: Recipe) {
-        self.field = Field::new(recipe, &self.survey.probes, &mut self.target.posed);
+        self.field = Field::new(recipe, &self.survey.probes, &self.target.posed);
         self.replace_cut();
     }
 
@@ -166,11 +166,11 @@ impl Subject {
     }
 
     /// Breaks it up. Gives each chunk's pivot and rank, and what draws them.
-    pub fn chunks(&mut self) -> (Sample, Vec<f32>, Display) {
+    pub fn chunks(&self) -> (Sample, Vec<f32>, Display) {
         let pieces: Vec<Chunk> = chunks::split(self.target.posed.body(), &self.survey.probes);
         let pivots = chunks::pivots(&pieces);
         let ranks: Vec<f32> =
-            pieces.iter().map(|chunk| chunk.rank(&self.field, &mut self.target.posed)).collect();
+            pieces.iter().map(|chunk| chunk.rank(&self.field, &self.target.posed)).collect();
         let venue = self.services.draws.then_some(self.venue);
         let drawn = Chunks::new(
             (&pieces, &pivots, &ranks),
@@ -232,7 +232,7 @@ impl Subject {
     pub fn read_pose(&mut self) -> bool {
         let moved = self.target.read_pose();
         if moved && self.field.recipe.world_space {
-            self.field.measure(&self.survey.probes, &mut self.target.posed);
+            self.field.measure(&self.survey.probes, &self.target.posed);
         }
         moved
     }

@@ -115,7 +115,9 @@ impl Subject {
         if !self.target.is_present() || self.is_past_limits {
             return false;
         }
-        let has_changed = self.cut.as_mut().is_some_and(Cut::refresh);
+        // Nothing shows of a cut on a hidden target.
+        let shown = self.cut.as_mut().filter(|cut| self.hidden.is_empty() || !cut.is_worn());
+        let has_changed = shown.is_some_and(Cut::refresh);
         self.show(self.showing);
         has_changed
     }

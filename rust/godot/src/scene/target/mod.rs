@@ -110,21 +110,21 @@ impl Target {
     }
 
     /// Each piece's albedo with its material's present values, which a hit flash changes without a signal.
-    pub fn albedos(&self, assets: &Assets) -> Vec<Albedo> {
-        let mut albedos: Vec<Albedo> =
-            self.posed.body().pieces.iter().map(|piece| piece.albedo.clone()).collect();
-        for part in self.parts.iter().filter(|part| !matches!(part.kind, Kind::MultiMesh { .. } | Kind::Flat))
-        {
-            for (known, looks) in albedos[part.pieces.clone()].iter_mut().zip(&part.looks) {
-                let (present, _) = albedo::read(
-                    looks[0].material.as_ref(),
-                    Detail { has_colors: true, is_sketch: true },
-                    assets,
-                );
-                *known = Albedo { texture: known.texture.take(), ..present };
-            }
-        }
-        albedos
+    pub fn albedos(&self, assets: &Assets) -> impl Iterator<Item = Albedo> {
+        let pieces = &self.posed.body().pieces;
+        self.parts.iter().flat_map(move |part| {
+            let follows_material = !matches!(part.kind, Kind::MultiMesh { .. } | Kind::Flat);
+            pieces[part.pieces.clone()].iter().enumerate().map(move |(surface, piece)| {
+                let Some(looks) = part.looks.get(surface).filter(|_| follows_material) else {
+                    return piece.albedo.clone();
+                };
+                let detail = Detail { has_colors: true, is_sketch: true };
+                Albedo {
+                    texture: piece.albedo.texture.clone(),
+                    ..albedo::read(looks[0].material.as_ref(), detail, assets).0
+                }
+            })
+        })
     }
 
     /// Every layer that any of its parts is on.
