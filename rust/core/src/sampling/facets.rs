@@ -1,6 +1,6 @@
 //! A body's triangles in one pose, as a flat list.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
 
 use crate::body::{Body, Pose};
 
@@ -9,7 +9,7 @@ const MAX_FACETS: usize = 2_000_000;
 
 /// A triangle in the target's frame.
 pub(super) struct Facet {
-    pub corners: [Vec3; 3],
+    pub corners: [Vec3A; 3],
     pub piece: u32,
     pub triangle: u32,
     /// Includes that of the thinned triangles which it stands for.
@@ -17,20 +17,20 @@ pub(super) struct Facet {
 }
 
 impl Facet {
-    pub fn at(&self, along: Vec2) -> Vec3 {
+    pub fn at(&self, along: Vec2) -> Vec3A {
         let [a, b, c] = self.corners;
         a + (b - a) * along.x + (c - a) * along.y
     }
 
     /// Twice the area in length, and pointing into a closed mesh.
-    pub fn inward(&self) -> Vec3 {
+    pub fn inward(&self) -> Vec3A {
         let [a, b, c] = self.corners;
         (b - a).cross(c - a)
     }
 }
 
-/// The triangles of all parts that are not hidden.
-pub(super) fn facets(body: &Body, pose: &Pose) -> Vec<Facet> {
+/// What to `keep` of each triangle of the parts that are not hidden.
+pub(super) fn facets<T>(body: &Body, pose: &Pose, mut keep: impl FnMut(Facet) -> T) -> Vec<T> {
     let to_frame = pose.frame.inverse();
     let pose = Pose { joints: pose.joints.iter().map(|&joint| to_frame * joint).collect(), ..pose.clone() };
     let shown = || body.pieces.iter().enumerate().filter(|(_, piece)| !pose.parts[piece.part].hidden);
@@ -44,13 +44,12 @@ pub(super) fn facets(body: &Body, pose: &Pose) -> Vec<Facet> {
     let mut vertices = Vec::new();
     for (index, piece) in shown() {
         let stride = piece.geometry.triangles.len().div_ceil(limit).max(1);
+        let position = piece.posed(&pose);
         vertices.clear();
         if stride == 1 {
-            vertices.extend(piece.vertices(&pose));
+            vertices.extend((0..piece.geometry.positions.len()).map(&position));
         }
-        let vertex = |at: u32| {
-            vertices.get(at as usize).copied().unwrap_or_else(|| piece.vertex(at as usize, &pose).into())
-        };
+        let vertex = |at: u32| vertices.get(at as usize).copied().unwrap_or_else(|| position(at as usize));
         for (triangle, corners) in piece.geometry.triangles.iter().enumerate().step_by(stride) {
             let facet = Facet {
                 corners: corners.map(vertex),
@@ -60,14 +59,29 @@ pub(super) fn facets(body: &Body, pose: &Pose) -> Vec<Facet> {
             };
             let area = facet.inward().length() * 0.5 * stride as f32;
             if area.is_finite() {
-                facets.push(Facet { area, ..facet });
+                facets.push(keep(Facet { area, ..facet }));
             }
         }
     }
     facets
 }
 
-/// The lowest and highest corner of the box around `points`; zero if there are none.
-pub(super) fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    points.map(|point| (point, point)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
+/// The box around some triangles.
+pub(super) struct Extent {
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl Extent {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    pub fn include(&mut self, facet: &Facet) {
+        let [a, b, c] = facet.corners;
+        (self.min, self.max) = (self.min.min(a.min(b).min(c)), self.max.max(a.max(b).max(c)));
+    }
+
+    /// The lowest and the highest; zero if it is empty.
+    pub fn corners(&self) -> (Vec3, Vec3) {
+        if self.min.is_finite() { (self.min.into(), self.max.into()) } else { Default::default() }
+    }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2, Vec3};
 
-use super::facets::{bounds, facets};
+use super::facets::{Extent, facets};
 use super::{Site, weights};
 use crate::body::Body;
 use crate::posed::Posed;
@@ -26,21 +26,29 @@ pub struct Probes {
 impl Probes {
     /// Measures `body`. Where it has no area, each vertex counts the same.
     pub fn new(body: &Body) -> Self {
-        let facets = facets(body, &body.rest);
-        let area: f64 = facets.iter().map(|facet| f64::from(facet.area)).sum();
+        let mut extent = Extent::EMPTY;
+        let facets = facets(body, &body.rest, |facet| {
+            extent.include(&facet);
+            (facet.piece, facet.triangle, facet.area)
+        });
+        let total: f64 = facets.iter().map(|&(.., area)| f64::from(area)).sum();
         let spread = |count: usize, covered_only: bool| {
             let mut sites = Vec::with_capacity(COUNT);
             let (mut reached, mut placed) = (0.0, 0);
-            for facet in &facets {
-                reached += count as f64
-                    * if area > 0.0 { f64::from(facet.area) / area } else { 1.0 / facets.len() as f64 };
+            let (for_area, for_each) = if total > 0.0 {
+                (count as f64 / total, 0.0)
+            } else {
+                (0.0, count as f64 / facets.len() as f64)
+            };
+            for &(index, triangle, area) in &facets {
+                reached += f64::from(area) * for_area + for_each;
                 while f64::from(placed) + 0.5 < reached {
                     placed += 1;
                     let square = (R2 * f64::from(placed)).fract().as_vec2();
                     let along = if square.element_sum() > 1.0 { Vec2::ONE - square } else { square };
-                    let piece = &body.pieces[facet.piece as usize];
-                    if !covered_only || piece.albedo.covers(&piece.geometry, facet.triangle, weights(along)) {
-                        sites.push(Site::new(body, facet.piece, facet.triangle, along));
+                    let piece = &body.pieces[index as usize];
+                    if !covered_only || piece.albedo.covers(&piece.geometry, triangle, weights(along)) {
+                        sites.push(Site::new(body, index, triangle, along));
                     }
                 }
             }
@@ -52,7 +60,7 @@ impl Probes {
         } else if sites.len() < COUNT / 2 {
             sites = spread(COUNT * (COUNT / sites.len()).min(32), true);
         }
-        let (min, max) = bounds(facets.iter().flat_map(|facet| facet.corners));
+        let (min, max) = extent.corners();
         Self { sites, min, max }
     }
 

@@ -3,7 +3,7 @@
 use glam::{IVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::facets::{Facet, bounds, facets};
+use super::facets::{Extent, Facet, facets};
 use super::lattice::{COARSENING, cell_centre, cell_of};
 use super::{Sample, Site, weights};
 use crate::body::{Body, Pose};
@@ -29,6 +29,7 @@ pub struct Request {
 /// The candidate that holds a voxel.
 #[derive(Clone, Copy)]
 struct Occupant {
+    cell: IVec3,
     facet: u32,
     along: Vec2,
     priority: u32,
@@ -36,35 +37,55 @@ struct Occupant {
 
 struct Grid {
     size: f32,
-    cells: FxHashMap<IVec3, Occupant>,
+    /// In the order in which they were filled, which keeps neighbours together.
+    cells: Vec<Occupant>,
+}
+
+/// Each voxel's index in a [`Grid`]. They are hashed in bricks of 4 by 2 by 4, as one by one they would outgrow the cache.
+#[derive(Default)]
+struct Places {
+    numbers: FxHashMap<IVec3, u32>,
+    bricks: Vec<[u32; 32]>,
+}
+
+impl Places {
+    /// `u32::MAX` for a voxel that has none yet.
+    fn of(&mut self, cell: IVec3) -> &mut u32 {
+        let number = *self.numbers.entry(cell >> IVec3::new(2, 1, 2)).or_insert_with(|| {
+            self.bricks.push([u32::MAX; 32]);
+            self.bricks.len() as u32 - 1
+        });
+        &mut self.bricks[number as usize][(cell & IVec3::new(3, 1, 3)).dot(IVec3::new(1, 16, 4)) as usize]
+    }
 }
 
 /// Samples `body` in `pose`, on a grid fixed to the target's frame.
 pub fn sample(body: &Body, pose: &Pose, request: Request) -> Sample {
-    let facets = facets(body, pose);
+    let facets = facets(body, pose, |facet| facet);
     if facets.is_empty() || request.max_points == 0 {
         return Sample::default();
     }
-    let (min, max) = bounds(facets.iter().flat_map(|facet| facet.corners));
+    let mut extent = Extent::EMPTY;
+    facets.iter().for_each(|facet| extent.include(facet));
+    let (min, max) = extent.corners();
     let area = facets.iter().map(|facet| f64::from(facet.area)).sum::<f64>() as f32;
     let filler =
         Filler { body, facets: &facets, request, area, extent: (max - min).max_element().max(FINEST) };
     let grid = if request.dot_size > 0.0 { filler.coarsened(request.dot_size) } else { filler.finest() };
 
-    let mut cells: Vec<(IVec3, Occupant)> = grid.cells.into_iter().collect();
-    cells.sort_unstable_by_key(|(cell, occupant)| (occupant.facet, cell.to_array()));
+    let mut cells = grid.cells;
     // A body astride the origin fills eight voxels however large they grow.
     cells.truncate(request.max_points);
 
     let mut sample = Sample { dot_size: grid.size, ..Sample::default() };
     sample.sites.reserve_exact(cells.len());
-    for (cell, occupant) in cells {
+    for occupant in cells {
         let facet = &facets[occupant.facet as usize];
         let site = Site::new(body, facet.piece, facet.triangle, occupant.along);
         sample.colors.push(site.color(body, &body.pieces[facet.piece as usize].albedo));
         sample.sites.push(site);
         if request.snapped {
-            sample.nudges.push(cell_centre(cell, grid.size) - facet.at(occupant.along));
+            sample.nudges.push(cell_centre(occupant.cell, grid.size) - Vec3::from(facet.at(occupant.along)));
         }
     }
     sample
@@ -121,8 +142,10 @@ impl Filler<'_> {
     /// Gives up once more than `limit` voxels are filled.
     fn fill(&self, size: f32, limit: usize) -> Option<Grid> {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut cells = FxHashMap::<IVec3, Occupant>::default();
-        cells.reserve(self.request.max_points.min((self.area / (size * size)) as usize));
+        let mut cells = Vec::<Occupant>::with_capacity(
+            self.request.max_points.min((2.0 * self.area / (size * size)) as usize),
+        );
+        let mut places = Places::default();
         let mut allowance = limit.saturating_mul(CANDIDATES_PER_POINT).saturating_add(16 * self.facets.len());
         for (index, facet) in self.facets.iter().enumerate() {
             let piece = &self.body.pieces[facet.piece as usize];
@@ -134,10 +157,16 @@ impl Filler<'_> {
             let mut visit = |along| {
                 allowance = allowance.checked_sub(1)?;
                 if piece.albedo.covers(&piece.geometry, facet.triangle, weights(along)) {
-                    let candidate = Occupant { facet: index as u32, along, priority: random.u32(..) };
-                    let held = cells.entry(cell_of(facet.at(along) + sink, size)).or_insert(candidate);
-                    if candidate.priority > held.priority {
-                        *held = candidate;
+                    let cell = cell_of((facet.at(along) + sink).into(), size);
+                    let candidate = Occupant { cell, facet: index as u32, along, priority: random.u32(..) };
+                    let place = places.of(cell);
+                    match cells.get_mut(*place as usize) {
+                        Some(held) if candidate.priority > held.priority => *held = candidate,
+                        Some(_) => {}
+                        None => {
+                            *place = cells.len() as u32;
+                            cells.push(candidate);
+                        }
                     }
                 }
                 (cells.len() <= limit).then_some(())

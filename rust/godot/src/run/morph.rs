@@ -72,6 +72,9 @@ impl Morph {
     }
 
     fn make_clouds(&mut self) {
+        if self.ends.iter().any(|end| !end.target.unread.is_empty()) {
+            return;
+        }
         if let Some(share) = self.ends[0].services.reserve(&self.ends[0].settings) {
             self.awaited = Some((self.ends.each_ref().map(|end| end.sampling(share.count())), share));
             self.collect_dots();

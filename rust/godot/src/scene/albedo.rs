@@ -6,31 +6,21 @@ use godot::classes::base_material_3d::{Feature, Flags, TextureFilter, TexturePar
 use godot::classes::{BaseMaterial3D, Material, RenderingServer, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
-use super::{Assets, Detail};
+use super::Assets;
 use crate::convert::{ToCore, shades_in_srgb};
 
 /// Blended texels fainter than this get no dot.
 pub const FAINT: f32 = 0.1;
 
-/// Leaves the texture out, and gives it instead, if `detail` is a sketch.
-pub fn read(
-    material: Option<&Gd<Material>>,
-    detail: Detail,
-    assets: &Assets,
-) -> (Albedo, Option<Gd<Texture2D>>) {
-    let (mut albedo, texture) = match material.cloned().map(Gd::try_cast::<BaseMaterial3D>) {
+/// The albedo without its texture, which may take long to read, and that texture.
+pub fn read(material: Option<&Gd<Material>>, assets: &Assets) -> (Albedo, Option<Gd<Texture2D>>) {
+    match material.cloned().map(Gd::try_cast::<BaseMaterial3D>) {
         Some(Ok(standard)) => of_standard(&standard),
         Some(Err(other)) => {
             other.try_cast().ok().and_then(|shaded| of_shader(&shaded, assets)).unwrap_or_else(plain)
         }
         None => plain(),
-    };
-    let texture = texture.filter(|_| detail.has_colors || albedo.alpha_cutoff > 0.0);
-    if detail.is_sketch {
-        return (albedo, texture);
     }
-    albedo.texture = texture.and_then(|texture| assets.texels(&texture));
-    (albedo, None)
 }
 
 fn plain() -> (Albedo, Option<Gd<Texture2D>>) {

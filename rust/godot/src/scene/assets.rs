@@ -51,6 +51,10 @@ impl Assets {
         self.meshes.holds(mesh)
     }
 
+    pub fn holds_texture(&self, texture: &Gd<Texture2D>) -> bool {
+        self.textures.holds(texture.instance_id())
+    }
+
     /// Reads a mesh or a texture into its cache.
     pub fn fetch(&self, resource: Gd<Resource>) {
         match_class! { resource,

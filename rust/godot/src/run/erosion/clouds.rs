@@ -47,7 +47,10 @@ impl Erosion {
         }
         if let Some(share) = self.subject.services.reserve(&self.subject.settings) {
             self.awaited = Some((self.subject.sampling(share.count()), share));
-            self.collect_dots();
+            // Voxels are needed to hide the target. Other dots wait for the next step, as the front may yet be aimed.
+            if !self.subject.settings.surface_enabled {
+                self.collect_dots();
+            }
         }
         if self.subject.settings.chunks_enabled {
             let (pivots, ranks, display) = self.subject.chunks();
@@ -94,7 +97,7 @@ impl Erosion {
                 .batches
                 .iter_mut()
                 .for_each(|swarm| swarm.catch_up(self.tick, pace, &motion, &self.subject.target.posed));
-            if self.drive == Drive::Backwards && (self.gone >= 1.0 || self.subject.settings.surface_enabled) {
+            if self.drive == Drive::Backwards && (self.tick.to >= 1.0 || self.subject.settings.surface_enabled) {
                 self.tick.presence = 0.0;
             }
         }

@@ -20,13 +20,12 @@ impl Stage {
         target: &Gd<Node3D>,
         settings: &Rc<Settings>,
         abroad: Inheritance,
-        may_sketch: bool,
     ) -> Result<(Subject, Option<Legacy>), String> {
         let legacy = abroad
             .0
             .or_else(|| self.inheritance(target.instance_id()).0)
             .map(|legacy| legacy.seen_by(settings));
-        Ok((Subject::new(target, settings, legacy.as_ref(), &self.services, may_sketch)?, legacy))
+        Ok((Subject::new(target, settings, legacy.as_ref(), &self.services, true)?, legacy))
     }
 
     /// Starts an effect on one target, at `fresh_progress` unless it takes over. `abroad` is from another sim.
@@ -38,9 +37,7 @@ impl Stage {
         settings: Settings,
         (drive, fresh_progress): (Drive, f64),
     ) -> Result<(), String> {
-        // Without a surface there would be nothing to show meanwhile.
-        let may_sketch = settings.surface_enabled;
-        let (subject, legacy) = self.subject(target, &Rc::new(settings), abroad, may_sketch)?;
+        let (subject, legacy) = self.subject(target, &Rc::new(settings), abroad)?;
         let clock =
             Clock::new(drive, legacy.map_or(fresh_progress, |legacy| legacy.gone.into()), &subject.settings);
         let mut old = self.keys.get(&target.instance_id()).copied().and_then(|key| self.remove(key));
@@ -99,7 +96,7 @@ impl Stage {
         }
 
         let settings = Rc::new(Settings { reveal_material: None, ..settings });
-        let [source, destination] = ends.map(|(end, abroad)| self.subject(end, &settings, abroad, false));
+        let [source, destination] = ends.map(|(end, abroad)| self.subject(end, &settings, abroad));
         let ((source, source_legacy), (destination, destination_legacy)) = (source?, destination?);
         let handed = [source_legacy, destination_legacy]
             .map(|legacy| legacy.map(|legacy| legacy.gone).filter(|&gone| gone > 0.0));

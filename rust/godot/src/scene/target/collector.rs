@@ -30,6 +30,8 @@ const MAX_DEPTH: usize = 512;
 const MAX_INSTANCES: usize = 50_000;
 /// Indices and vertices: about 40,000 triangles.
 const SKETCH_ABOVE: usize = 150_000;
+/// Larger textures take milliseconds to read back.
+const SKETCH_TEXELS_ABOVE: i64 = 1024 * 1024;
 const AMBIENT_CLASSES: [&str; 5] = ["GPUParticles3D", "CPUParticles3D", "Light3D", "Decal", "FogVolume"];
 
 /// A node's place in the target.
@@ -47,6 +49,8 @@ type Surface = (Arc<Geometry>, Albedo, Vec<Look>);
 pub(super) struct Collector<'a> {
     root: &'a Gd<Node3D>,
     detail: Detail,
+    /// It is a sketch of so many triangles that no mesh or texture is read.
+    is_dense: bool,
     wearing: Option<&'a Gd<Material>>,
     assets: &'a Assets,
     skins: Skins,
@@ -71,6 +75,7 @@ impl<'a> Collector<'a> {
         Self {
             root,
             detail,
+            is_dense: false,
             wearing,
             assets,
             skins,
@@ -137,7 +142,7 @@ impl<'a> Collector<'a> {
             Ok(Drawn { class: Class::Mesh(node), .. }) => node.get_mesh(),
             _ => None,
         });
-        self.detail.is_sketch = self.detail.is_sketch
+        self.is_dense = self.detail.is_sketch
             && meshes.filter_map(|mesh| self.sketchable(&mesh)).sum::<usize>() > SKETCH_ABOVE;
         found.into_iter().for_each(|(node, place)| self.add_node(node, place));
         Ok(())
@@ -251,26 +256,41 @@ impl<'a> Collector<'a> {
         let overlay = node.and_then(|node| node.get_material_overlay());
         let is_plain =
             |node: &Gd<GeometryInstance3D>| node.is_class("MeshInstance3D") && !node.is_class("SoftBody3D");
-        let geometry =
-            if self.detail.is_sketch && node.is_some_and(is_plain) && self.sketchable(mesh).is_some() {
-                self.unread.push(mesh.clone().upcast());
-                let shell = Arc::new(meshes::shell(mesh));
-                vec![shell; mesh.get_surface_count() as usize].into()
-            } else {
-                self.assets.geometry(mesh)
-            };
+        let geometry = if self.is_dense && node.is_some_and(is_plain) && self.sketchable(mesh).is_some() {
+            self.unread.push(mesh.clone().upcast());
+            let shell = Arc::new(meshes::shell(mesh));
+            vec![shell; mesh.get_surface_count() as usize].into()
+        } else {
+            self.assets.geometry(mesh)
+        };
         let surface = |(geometry, index): (&Arc<Geometry>, i32)| {
             let material = self.wearing.cloned().or_else(|| material_of(index));
-            let albedo = (self.albedos.entry(material.as_ref().map(Gd::instance_id))).or_insert_with(|| {
-                let (albedo, unread) = albedo::read(material.as_ref(), self.detail, self.assets);
-                self.unread.extend(unread.map(Gd::upcast));
-                albedo
-            });
+            let albedo = self.albedo(material.as_ref());
             let default = material.is_none().then_some(Look { material: None, parameters: None });
             let looks = default.into_iter().chain(Look::chain(material)).chain(Look::chain(overlay.clone()));
-            (Arc::clone(geometry), albedo.clone(), looks.collect())
+            (Arc::clone(geometry), albedo, looks.collect())
         };
         geometry.iter().zip(0..).map(surface).collect()
+    }
+
+    fn albedo(&mut self, material: Option<&Gd<Material>>) -> Albedo {
+        let read = || {
+            let (mut albedo, texture) = albedo::read(material, self.assets);
+            if let Some(texture) = texture.filter(|_| self.detail.has_colors || albedo.alpha_cutoff > 0.0) {
+                let is_large =
+                    || i64::from(texture.get_width()) * i64::from(texture.get_height()) > SKETCH_TEXELS_ABOVE;
+                if self.detail.is_sketch
+                    && !self.assets.holds_texture(&texture)
+                    && (self.is_dense || is_large())
+                {
+                    self.unread.push(texture.upcast());
+                } else {
+                    albedo.texture = self.assets.texels(&texture);
+                }
+            }
+            albedo
+        };
+        self.albedos.entry(material.map(Gd::instance_id)).or_insert_with(read).clone()
     }
 
     fn add_part(

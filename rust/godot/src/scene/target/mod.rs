@@ -24,7 +24,8 @@ pub const IGNORE_GROUP: &str = "dissolve_ignore";
 pub struct Detail {
     /// Its colours, for dots, and not only what decides where it draws.
     pub has_colors: bool,
-    /// Lets the bounds of a dense, unread model stand in for it, as reading it back at once would drop frames.
+    /// Leaves dense meshes and large textures unread, as reading them back at once would drop frames. A mesh's
+    /// bounds stand in for it.
     pub is_sketch: bool,
 }
 
@@ -118,10 +119,10 @@ impl Target {
                 let Some(looks) = part.looks.get(surface).filter(|_| follows_material) else {
                     return piece.albedo.clone();
                 };
-                let detail = Detail { has_colors: true, is_sketch: true };
+
                 Albedo {
                     texture: piece.albedo.texture.clone(),
-                    ..albedo::read(looks[0].material.as_ref(), detail, assets).0
+                    ..albedo::read(looks[0].material.as_ref(), assets).0
                 }
             })
         })
