@@ -146,6 +146,7 @@ impl Body {
         self.first_entries[piece]
     }
 
+    #[inline]
     pub(crate) fn table_length(&self) -> usize {
         self.first_entries[self.pieces.len()]
     }

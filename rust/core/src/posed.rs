@@ -23,15 +23,17 @@ pub struct Posed {
     table: OnceLock<Vec<Vec4>>,
     /// The room of an earlier pose's table.
     spare: Mutex<Vec<Vec4>>,
-    /// How many spots have been found in this pose without a table, which is made only once that would pay.
+    /// How many spots have been asked for in this pose, counted only until a table pays.
     asked: AtomicUsize,
+    /// A table paid in the last pose, so it is made at once.
+    is_in_demand: bool,
 }
 
 impl Posed {
     /// Starts in `pose`.
     pub fn new(body: Arc<Body>, pose: Pose) -> Self {
         let (table, spare, asked) = Default::default();
-        Self { body, pose, version: 1, table, spare, asked }
+        Self { body, pose, version: 1, table, spare, asked, is_in_demand: false }
     }
 
     /// The body.
@@ -55,6 +57,7 @@ impl Posed {
         if moved {
             std::mem::swap(&mut self.pose, pose);
             self.succeed(self.version);
+            self.is_in_demand = self.table_pays();
             self.asked = 0.into();
             self.table.take().into_iter().for_each(|table| self.spare = table.into());
         }
@@ -99,7 +102,7 @@ impl Posed {
     /// Writes each spot's offset from [`Self::origin`], with a `w` of 1 if its part is shown and else 0.
     #[inline(always)]
     fn locate_all<'a>(&self, spots: impl ExactSizeIterator<Item = &'a Spot>, found: &mut [Vec4]) {
-        let Some(table) = self.table.get().or_else(|| self.table_if_it_pays(spots.len())) else {
+        let Some(table) = self.table_for(spots.len()) else {
             return spots.zip(found).for_each(|(spot, found)| *found = blend(spot, self.entries_of(spot)));
         };
         let table = &table[..];
@@ -110,9 +113,19 @@ impl Posed {
         }
     }
 
-    fn table_if_it_pays(&self, spots: usize) -> Option<&Vec<Vec4>> {
-        let asked = self.asked.fetch_add(spots, Ordering::Relaxed) + spots;
-        (2 * HEAD * asked > self.body.table_length()).then(|| self.table.get_or_init(|| self.make_table()))
+    /// A spot found by itself costs about as much as six entries.
+    #[inline]
+    fn table_pays(&self) -> bool {
+        6 * self.asked.load(Ordering::Relaxed) > self.body.table_length()
+    }
+
+    #[inline]
+    fn table_for(&self, spots: usize) -> Option<&Vec<Vec4>> {
+        let pays = self.table_pays();
+        if !pays {
+            self.asked.fetch_add(spots, Ordering::Relaxed);
+        }
+        (pays || self.is_in_demand).then(|| self.table.get_or_init(|| self.make_table()))
     }
 
     fn make_table(&self) -> Vec<Vec4> {

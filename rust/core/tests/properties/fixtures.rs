@@ -28,20 +28,23 @@ pub fn motion() -> Motion<'static> {
     }
 }
 
-pub fn posed(geometry: Geometry) -> Posed {
-    let piece = Piece {
-        geometry: Arc::new(geometry),
+/// A row of parts.
+pub fn copies(geometry: Geometry, count: usize) -> Posed {
+    let geometry = Arc::new(geometry);
+    let piece = |part| Piece {
+        geometry: Arc::clone(&geometry),
         albedo: Albedo::default(),
-        part: 0,
-        first_joint: 0,
+        part,
+        first_joint: part,
         rig: Rig::Rigid,
     };
-    let rest = Pose {
-        frame: Affine3A::IDENTITY,
-        joints: vec![Affine3A::IDENTITY],
-        parts: vec![PartPose::default()],
-    };
-    Posed::new(Arc::new(Body::new(vec![piece], rest.clone())), rest)
+    let joints = (0..count).map(|part| Affine3A::from_translation(Vec3::X * 2.0 * part as f32)).collect();
+    let rest = Pose { frame: Affine3A::IDENTITY, joints, parts: vec![PartPose::default(); count] };
+    Posed::new(Arc::new(Body::new((0..count).map(piece).collect(), rest.clone())), rest)
+}
+
+pub fn posed(geometry: Geometry) -> Posed {
+    copies(geometry, 1)
 }
 
 pub fn cuboid(size: Vec3) -> Posed {

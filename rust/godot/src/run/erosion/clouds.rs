@@ -97,7 +97,9 @@ impl Erosion {
                 .batches
                 .iter_mut()
                 .for_each(|swarm| swarm.catch_up(self.tick, pace, &motion, &self.subject.target.posed));
-            if self.drive == Drive::Backwards && (self.tick.to >= 1.0 || self.subject.settings.surface_enabled) {
+            if self.drive == Drive::Backwards
+                && (self.tick.to >= 1.0 || self.subject.settings.surface_enabled)
+            {
                 self.tick.presence = 0.0;
             }
         }
