@@ -3,8 +3,8 @@ extends Node
 
 const Arguments := preload("res://common/arguments.gd")
 
-## The start comes first, while nothing is cached.
-const GROUPS: Array[String] = ["start", "dots", "crowds", "rest", "surface", "scaling", "helpers"]
+## The start comes first, while nothing is cached, and memory next, while little has been freed.
+const GROUPS: Array[String] = ["start", "memory", "dots", "crowds", "rest", "surface", "scaling", "helpers"]
 
 
 func _ready() -> void:

@@ -1,5 +1,5 @@
 extends "res://bench/bench_case.gd"
-## What stillness costs, and what a dot takes in memory.
+## What stillness costs.
 
 
 func bench_mostly_settled() -> void:
@@ -32,26 +32,3 @@ func bench_hibernating() -> void:
 	for wall in walls:
 		sim.erode(wall, lasting(0)).progress = 0.5
 	row("A frame with 1,000 cuts held half open", await frame_time(), "with none", median(without), "µs")
-
-
-func _resident_bytes() -> float:
-	var status := FileAccess.open("/proc/self/statm", FileAccess.READ)
-	return status.get_line().get_slice(" ", 1).to_float() * 4096.0 if status else NAN
-
-
-## Software rendering keeps the GPU's copy in the same memory, so that is counted too.
-func bench_memory() -> void:
-	await frame_times(10)
-	var before := _resident_bytes()
-	var controller := sim.erode(ball(), lasting(3000000))
-	controller.progress = 0.001
-	await until_dots(controller)
-	controller.progress = 1.0
-	await frame_times(20)
-	row(
-		"Resident memory for a dot",
-		(_resident_bytes() - before) / sim.get_live_dots(),
-		"the goal",
-		200.0,
-		"B"
-	)

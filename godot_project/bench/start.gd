@@ -19,10 +19,10 @@ func _make_unique(target: Node3D) -> void:
 		part.material_override = material
 
 
-func bench_first_effect() -> void:
-	camera.cull_mask = 1
-	add_child(DirectionalLight3D.new())
-	for is_prewarmed: bool in [false, true]:
+## The median over `repeats` of each frame of a first effect, which takes out what the machine adds at random.
+func _first_effect(is_prewarmed: bool, repeats: int) -> Array:
+	var runs: Array[Array] = []
+	for repeat in repeats:
 		var knight := model("knight")
 		_make_unique(knight)
 		var effect := lasting(5000, {duration = 1.0})
@@ -30,11 +30,26 @@ func bench_first_effect() -> void:
 		if is_prewarmed:
 			sim.prewarm(knight, effect)
 			await frame_times(120)
-		var times := await _first_frames(func() -> void: sim.play(knight, effect))
-		var title := "Worst frame of a first effect, " + ("prewarmed" if is_prewarmed else "cold")
-		row(title, times.max() / 1000.0, "its steady frame", median(times.slice(20)) / 1000.0, "ms")
+		runs.append(await _first_frames(func() -> void: sim.play(knight, effect)))
 		knight.free()
 		sim.stop_all()
+	return _median_frames(runs)
+
+
+func _median_frames(runs: Array[Array]) -> Array:
+	var of_frame := func(frame: int) -> float:
+		return median(runs.map(func(times: Array) -> float: return times[frame])) / 1000.0
+	return range(runs[0].size()).map(of_frame)
+
+
+func bench_first_effect() -> void:
+	camera.cull_mask = 1
+	add_child(DirectionalLight3D.new())
+	var cold := await _first_effect(false, 1)
+	var warm := await _first_effect(true, 5)
+	var steady := median(warm.slice(20))
+	row("Worst frame of a first effect, cold", cold.max(), "its steady frame", steady, "ms")
+	row("Worst frame of a first effect, prewarmed", warm.max(), "its steady frame", steady, "ms")
 
 
 func bench_repeat() -> void:
@@ -79,29 +94,27 @@ func bench_repeat() -> void:
 
 
 func bench_dense_model() -> void:
-	var calls: Array[float] = []
-	var worst: Array[float] = []
+	var starts := {
+		"play()": sim.play.bind(lasting(5000)),
+		"voxel play()": sim.play.bind(lasting(5000, {surface_enabled = false})),
+		"morph()": sim.morph.bind(ball(), lasting(5000)),
+	}
 	var whole: Array[float] = []
 	for repeat in 3:
 		var board := model("chess_board")
-		var idle := await frame_time(Callable(), 10)
-		var start := func() -> void: calls.append(call_time(sim.play.bind(board, lasting(5000)), 1))
-		worst.append((await _first_frames(start)).max() - idle)
+		whole.append(call_time(func() -> void: DissolveSim.sample(board, 0.0, 5000), 1) / 1000.0)
 		board.free()
-		board = model("chess_board")
-		whole.append(call_time(func() -> void: DissolveSim.sample(board, 0.0, 5000), 1))
-		board.free()
-	row(
-		"A first play() on 178,000 triangles",
-		median(calls) / 1000.0,
-		"sampling them at once",
-		median(whole) / 1000.0,
-		"ms"
-	)
-	row(
-		"The most that it adds to a frame",
-		median(worst) / 1000.0,
-		"sampling them at once",
-		median(whole) / 1000.0,
-		"ms"
-	)
+	for title: String in starts:
+		var calls: Array[float] = []
+		var runs: Array[Array] = []
+		for repeat in 5:
+			var board := model("chess_board")
+			var idle := await frame_time(Callable(), 30)
+			var begin := func() -> void: starts[title].call(board)
+			var start := func() -> void: calls.append(call_time(begin, 1) / 1000.0)
+			runs.append((await _first_frames(start)).map(func(time: float) -> float: return time - idle))
+			sim.stop_all()
+			board.free()
+		var peer := "sampling them at once"
+		row("A first %s on 178,000 triangles" % title, median(calls), peer, median(whole), "ms")
+		row("The most that it adds to a frame", _median_frames(runs).max(), peer, median(whole), "ms")

@@ -2,9 +2,11 @@ extends "res://tests/support/case.gd"
 ## Effect after effect on fresh targets leaves nothing behind.
 
 
+const Memory := preload("res://common/memory.gd")
+
+
 func _resident_megabytes():
-	var status = FileAccess.open("/proc/self/statm", FileAccess.READ)
-	return status.get_line().get_slice(" ", 1).to_int() * 4096 / 1e6 if status else 0.0
+	return Memory.resident_bytes() / 1e6
 
 
 func _levels():

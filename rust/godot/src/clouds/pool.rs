@@ -6,7 +6,7 @@ use std::rc::Rc;
 use godot::classes::geometry_instance_3d::{GiMode, ShadowCastingSetting};
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::node::{InternalMode, PhysicsInterpolationMode};
-use godot::classes::{Material, MultiMesh, MultiMeshInstance3D, RenderingServer};
+use godot::classes::{Material, Mesh, MultiMesh, MultiMeshInstance3D, RenderingServer};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -30,10 +30,18 @@ impl Venue {
     }
 }
 
+/// What a MultiMesh cannot change without starting afresh. A new mesh would make it read its buffer back.
+#[derive(Clone, Copy, PartialEq)]
+struct Shape {
+    layout: Layout,
+    mesh: Option<InstanceId>,
+    capacity: usize,
+}
+
 struct Drawer {
     node: Gd<MultiMeshInstance3D>,
     multimesh: Gd<MultiMesh>,
-    shape: (Layout, usize),
+    shape: Shape,
 }
 
 impl Drop for Drawer {
@@ -90,7 +98,7 @@ impl Pool {
     }
 
     pub fn idle_capacity(&self) -> usize {
-        self.idle.borrow().iter().map(|drawer| drawer.shape.1).sum()
+        self.idle.borrow().iter().map(|drawer| drawer.shape.capacity).sum()
     }
 
     pub fn set_keep(&self, keep: usize) {
@@ -102,7 +110,7 @@ impl Pool {
         let mut room = self.keep.get();
         self.idle
             .borrow_mut()
-            .retain(|drawer| room.checked_sub(drawer.shape.1).inspect(|&left| room = left).is_some());
+            .retain(|drawer| room.checked_sub(drawer.shape.capacity).inspect(|&left| room = left).is_some());
     }
 
     /// A hidden node with room for exactly `capacity` dots. Only for deferred code, when no parent is busy.
@@ -110,7 +118,7 @@ impl Pool {
         let chosen = self.parent.get().and_then(|parent| Gd::<Node>::try_from_instance_id(parent).ok());
         let chosen = chosen.filter(|parent| parent.is_inside_tree());
         let parent = chosen.clone().or_else(|| Gd::try_from_instance_id(self.sim).ok())?;
-        let shape = (look.layout, capacity);
+        let shape = Shape { layout: look.layout, mesh: Some(look.mesh.instance_id()), capacity };
         let reused = {
             let mut idle = self.idle.borrow_mut();
             idle.retain(|drawer| {
@@ -121,9 +129,8 @@ impl Pool {
         };
         let mut drawer = reused.unwrap_or_else(|| Drawer::new(parent));
         if drawer.shape != shape {
-            drawer.reshape(shape);
+            drawer.reshape(shape, &look.mesh);
         }
-        drawer.multimesh.set_mesh(&look.mesh);
         drawer.node.set_material_override(&look.material);
         drawer.node.set_layer_mask(venue.layers);
         drawer.node.set_cast_shadows_setting(if look.casts_shadows {
@@ -150,11 +157,11 @@ impl Drawer {
         node.set_ignore_occlusion_culling(true);
         node.add_to_group(IGNORE_GROUP);
         parent.add_child_ex(&node).internal(InternalMode::BACK).done();
-        Self { node, multimesh, shape: (Layout::Packed, 0) }
+        Self { node, multimesh, shape: Shape { layout: Layout::Packed, mesh: None, capacity: 0 } }
     }
 
-    fn reshape(&mut self, (layout, capacity): (Layout, usize)) {
-        let is_packed = layout == Layout::Packed;
+    fn reshape(&mut self, shape: Shape, mesh: &Gd<Mesh>) {
+        let is_packed = shape.layout == Layout::Packed;
         self.multimesh.set_visible_instance_count(-1);
         self.multimesh.set_instance_count(0);
         self.multimesh.set_transform_format(if is_packed {
@@ -163,8 +170,9 @@ impl Drawer {
             TransformFormat::TRANSFORM_3D
         });
         self.multimesh.set_use_colors(!is_packed);
-        self.multimesh.set_instance_count(capacity as i32);
-        self.shape = (layout, capacity);
+        self.multimesh.set_mesh(mesh);
+        self.multimesh.set_instance_count(shape.capacity as i32);
+        self.shape = shape;
     }
 }
 
