@@ -32,5 +32,6 @@ func bench_burning() -> void:
 
 func bench_chunks() -> void:
 	var effect := lasting(0, {chunks_enabled = true})
-	var costs := await _costs("mannequiny", func(runner: Node3D) -> void: sim.erode(runner, effect).progress = 0.999)
+	var shatter := func(runner: Node3D) -> void: sim.erode(runner, effect).progress = 0.999
+	var costs := await _costs("mannequiny", shatter)
 	row("A character in chunks", costs[0], "animating it", costs[1], "µs")

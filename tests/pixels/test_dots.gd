@@ -3,13 +3,17 @@ extends "res://tests/support/case.gd"
 
 
 ## The shares of the dots that are in holes, and that are drawn in the colour that the surface had there.
-func _shares(target, settings):
+## The dots are made while the target is moved `aside`.
+func _shares(target, settings, aside = Vector3.ZERO):
 	var whole = await grab()
 	var thin = settings.merged({edge_width = 0.001, max_points = 500, dot_scale = 0.9})
 	var controller = sim.erode(target, Make.cut(thin))
 	var holes = await grab_at(controller, 0.5)
 	controller.stop()
+	target.position += aside
 	controller = sim.erode(target, Make.still(thin))
+	await frames(2)
+	target.position -= aside
 	controller.progress = 0.5
 	await seconds(0.1)
 	var picture = await grab()
@@ -38,6 +42,9 @@ func test_still_dots_lie_in_the_holes_in_the_colour_of_the_texture():
 		{use_object_space = false, invert = true}
 	]:
 		worst = worst.min(await _shares(quad, settings))
+	for pattern in 2:
+		var in_world = {use_object_space = false, pattern = pattern}
+		worst = worst.min(await _shares(quad, in_world, Vector3(0.7, 0.2, 0.4)))
 	quad.free()
 	var strip = add(Make.rigged(Make.strip(), material))
 	Make.bend(strip, 0.4)

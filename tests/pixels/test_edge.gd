@@ -105,3 +105,20 @@ func test_what_is_off_is_not_in_the_shader():
 	for word in features:
 		check(not word in plain and word in await _code_of(features[word]), "only one variant has " + word)
 	check(not "volume" in plain and not "ALPHA" in plain, "it has no volumes, and stays opaque")
+
+
+func test_a_takeover_turns_the_edge_over_to_its_own():
+	var quad = add(Make.quad(Make.flat(Color.BLUE)))
+	var red = Make.cut({edge_color = Color.RED, edge_emission = 1.0, edge_width = 0.25, seed = 3})
+	var green = Make.cut({edge_color = Color.GREEN, edge_emission = 1.0, edge_width = 0.1, seed = 3})
+	var wanted = await grab_at(sim.erode(quad, green), 0.4)
+	sim.restore(quad)
+	var before = await grab_at(sim.erode(quad, red), 0.4)
+	Engine.time_scale = 0.0
+	await frames(2)
+	sim.erode(quad, green)
+	check(before.differences(wanted) > 1000, "the two edges differ")
+	check_equal((await grab()).differences(before, exactly), 0, "the pixels that change at once")
+	Engine.time_scale = 1.0
+	await seconds(0.3)
+	check_equal((await grab()).differences(wanted, exactly), 0, "the pixels that are not its own")

@@ -1,5 +1,7 @@
 //! One dot for each voxel that a body's surface passes through.
 
+use std::cell::Cell;
+
 use glam::{IVec3, Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -12,6 +14,10 @@ use crate::body::{Body, Pose};
 const FULL_ENOUGH: f32 = 0.8;
 /// Bounds the work on surfaces that are nearly all cut out, or lie on top of each other.
 const CANDIDATES_PER_POINT: usize = 256;
+/// What a dot, a triangle and a look at a cut-out's texture cost, each in candidates.
+const WORK_OF_DOT: usize = 6;
+const WORK_OF_TRIANGLE: usize = 3;
+const WORK_OF_CUT_OUT: usize = 3;
 const CORNERS: [Vec2; 3] = [Vec2::ZERO, Vec2::X, Vec2::Y];
 const FINEST: f32 = 1e-4;
 
@@ -35,6 +41,7 @@ struct Occupant {
     priority: u32,
 }
 
+#[derive(Default)]
 struct Grid {
     size: f32,
     /// In the order in which they were filled, which keeps neighbours together.
@@ -61,17 +68,35 @@ impl Places {
 
 /// Samples `body` in `pose`, on a grid fixed to the target's frame.
 pub fn sample(body: &Body, pose: &Pose, request: Request) -> Sample {
+    sample_within(body, pose, request, usize::MAX).unwrap_or_default()
+}
+
+/// As [`sample`], but gives up after so much `work`, in steps of about 20 ns. That is the same on every machine.
+pub fn sample_within(body: &Body, pose: &Pose, request: Request, work: usize) -> Option<Sample> {
+    let triangles: usize = body.pieces.iter().map(|piece| piece.geometry.triangles.len()).sum();
+    let work_left =
+        Cell::new(work.checked_sub(WORK_OF_TRIANGLE * triangles + WORK_OF_DOT * request.max_points)?);
     let facets = facets(body, pose, |facet| facet);
     if facets.is_empty() || request.max_points == 0 {
-        return Sample::default();
+        return Some(Sample::default());
     }
     let mut extent = Extent::EMPTY;
     facets.iter().for_each(|facet| extent.include(facet));
     let (min, max) = extent.corners();
     let area = facets.iter().map(|facet| f64::from(facet.area)).sum::<f64>() as f32;
-    let filler =
-        Filler { body, facets: &facets, request, area, extent: (max - min).max_element().max(FINEST) };
+    let filler = Filler {
+        body,
+        facets: &facets,
+        request,
+        area,
+        extent: (max - min).max_element().max(FINEST),
+        work_left,
+    };
     let grid = if request.dot_size > 0.0 { filler.coarsened(request.dot_size) } else { filler.finest() };
+
+    if filler.work_left.get() == 0 {
+        return None;
+    }
 
     let mut cells = grid.cells;
     // A body astride the origin fills eight voxels however large they grow.
@@ -88,7 +113,7 @@ pub fn sample(body: &Body, pose: &Pose, request: Request) -> Sample {
             sample.nudges.push(cell_centre(occupant.cell, grid.size) - Vec3::from(facet.at(occupant.along)));
         }
     }
-    sample
+    Some(sample)
 }
 
 struct Filler<'a> {
@@ -97,6 +122,7 @@ struct Filler<'a> {
     request: Request,
     extent: f32,
     area: f32,
+    work_left: Cell<usize>,
 }
 
 impl Filler<'_> {
@@ -106,6 +132,7 @@ impl Filler<'_> {
             let limit = if size > self.extent { usize::MAX } else { self.request.max_points };
             match self.fill(size, limit) {
                 Some(grid) => return grid,
+                None if self.work_left.get() == 0 => return Grid::default(),
                 None => size *= COARSENING,
             }
         }
@@ -139,7 +166,7 @@ impl Filler<'_> {
         best.unwrap_or_else(|| self.coarsened(size))
     }
 
-    /// Gives up once more than `limit` voxels are filled.
+    /// Gives up once more than `limit` voxels are filled, or no work is left.
     fn fill(&self, size: f32, limit: usize) -> Option<Grid> {
         let mut random = fastrand::Rng::with_seed(1);
         let mut cells = Vec::<Occupant>::with_capacity(
@@ -154,8 +181,10 @@ impl Filler<'_> {
             let mut jitter = random.fork();
             // Voxels must leave no gap in a wall; free dots must show no rows.
             let offset = || if self.request.snapped { 0.5 } else { jitter.f32() };
+            let work = if piece.albedo.alpha_cutoff > 0.0 { 1 + WORK_OF_CUT_OUT } else { 1 };
             let mut visit = |along| {
-                allowance = allowance.checked_sub(1)?;
+                self.work_left.update(|left| left.saturating_sub(work));
+                allowance = allowance.checked_sub(1).filter(|_| self.work_left.get() > 0)?;
                 if piece.albedo.covers(&piece.geometry, facet.triangle, weights(along)) {
                     let cell = cell_of((facet.at(along) + sink).into(), size);
                     let candidate = Occupant { cell, facet: index as u32, along, priority: random.u32(..) };

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use dissolve_core::budget::{Budget, device_capacity};
-use dissolve_core::sampling::{Shape, grid_points, snap, surface_points};
+use dissolve_core::sampling::{Request, Shape, grid_points, sample_within, snap, surface_points};
 use glam::{Affine3A, IVec3, Vec3};
 use proptest::prelude::*;
 
@@ -27,6 +27,14 @@ fn the_device_budget_follows_a_log_curve() {
 
 proptest! {
     #![proptest_config(crate::config())]
+
+    #[test]
+    fn sampling_within_a_bound_gives_up_or_changes_nothing(body in soup(), cap in 500_usize..3000, work in 0_usize..100_000) {
+        let request = Request { dot_size: 0.0, max_points: cap, snapped: true };
+        let within = |work| sample_within(body.body(), body.pose(), request, work);
+        prop_assert!(within(7 * cap).is_none());
+        prop_assert!(within(work).is_none_or(|sample| sample == sampled(&body, 0.0, cap)));
+    }
 
     #[test]
     fn there_is_one_dot_in_a_cell_and_no_more_than_the_cap(body in soup(), size in 0.0_f32..0.3, cap in 1_usize..3000) {

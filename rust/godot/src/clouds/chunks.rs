@@ -20,7 +20,7 @@ use crate::classes::Settings;
 use crate::convert::ToEngine;
 use crate::scene::{Part, Target, array_at, rest_texture};
 use crate::services::Library;
-use crate::surface::{Cut, Dress, Ghost, RestSource, Wearer};
+use crate::surface::{Cut, Dress, Edge, Ghost, RestSource, Wearer};
 
 struct Fragment {
     /// It goes first, which leaves the cut nothing to restore.
@@ -134,7 +134,7 @@ impl Chunks {
 }
 
 fn dress<'a>(settings: &'a Settings, field: &'a Field) -> Dress<'a> {
-    Dress { settings, field, size: 1.0, has_volumes: false, is_plain: true }
+    Dress { settings, field, edge: Edge::of(settings), size: 1.0, has_volumes: false, is_plain: true }
 }
 
 /// For each surface of a chunk, which of its part's it is, and its rest positions.

@@ -223,7 +223,10 @@ impl Morph {
         if !is_watched {
             self.notice_changes();
         }
-        self.ends.iter_mut().for_each(|end| _ = end.read_pose());
+        for end in &mut self.ends {
+            end.read_pose();
+            end.ease_edge(delta);
+        }
         self.collect_dots();
         let had_landed = self.tick.to == self.along && self.tick.seconds > 0.0;
         self.tick.seconds += delta;

@@ -21,9 +21,8 @@ use super::rest_texture;
 const KEPT_SURVEYS: usize = 256;
 const KEPT_DOTS: usize = 2_000_000;
 const SAMPLES_IN_A_SURVEY: usize = 8;
-/// Sampling goes to a thread above this much work, counted in dots: a few milliseconds.
-const INLINE_WORK: usize = 30_000;
-const TRIANGLES_FOR_A_DOT: usize = 4;
+/// Sampling goes to a thread beyond this much work, which is about three milliseconds.
+const INLINE_WORK: usize = 150_000;
 
 /// A sample, which may still be in the making.
 #[derive(Clone, Default)]
@@ -119,15 +118,16 @@ impl Surveys {
     }
 
     fn start(&self, body: Arc<Body>, pose: Pose, request: Request) -> Sampling {
-        let triangles: usize = body.pieces.iter().map(|piece| piece.geometry.triangles.len()).sum();
-        let is_large = request.max_points + triangles / TRIANGLES_FOR_A_DOT > INLINE_WORK;
+        if let Some(sample) = sampling::sample_within(&body, &pose, request, INLINE_WORK) {
+            return Sampling(Arc::new(Arc::new(sample).into()));
+        }
         let sampling = Sampling::default();
         let result = sampling.clone();
         let work = move || _ = result.0.set(Arc::new(sampling::sample(&body, &pose, request)));
         // Spawning fails where there are no threads, as on the web.
-        match is_large.then(|| std::thread::Builder::new().name("dissolve".into()).spawn(work.clone())) {
-            Some(Ok(worker)) => self.workers.borrow_mut().push(worker),
-            _ => work(),
+        match std::thread::Builder::new().name("dissolve".into()).spawn(work.clone()) {
+            Ok(worker) => self.workers.borrow_mut().push(worker),
+            Err(_) => work(),
         }
         sampling
     }

@@ -10,7 +10,7 @@ use godot::prelude::*;
 
 use super::originals::{Original, Originals};
 use super::programs::{CutShader, Program};
-use super::uniforms::{Dress, Uniform, Value, matrix};
+use super::uniforms::{Dress, Edge, Uniform, Value, matrix};
 use super::{Claim, Override};
 use crate::convert::ToCore;
 use crate::report;
@@ -42,7 +42,7 @@ pub struct Cut {
     coats: Vec<Coat>,
     values: Vec<Value>,
     /// What `values` were last made from, as making them costs more than comparing this.
-    progress: Option<(f32, Vec3)>,
+    progress: Option<(f32, Vec3, Edge)>,
     volumes: Option<Vec<Volume>>,
     /// How far vertices may leave their bounds, in metres.
     pub reach: f32,
@@ -128,7 +128,7 @@ impl Cut {
 
     /// Moves the front to a share `gone`. `centre` is the target's middle in the world.
     pub fn set_progress(&mut self, dress: Dress, gone: f32, centre: Vec3) {
-        if self.progress.replace((gone, centre)) != Some((gone, centre)) {
+        if self.progress.replace((gone, centre, dress.edge)) != Some((gone, centre, dress.edge)) {
             self.set(dress.progress(gone, centre));
         }
     }

@@ -16,4 +16,4 @@ pub use self::cut::{Cut, RestSource, Wearer};
 pub use self::ghost::Ghost;
 pub use self::noise::NoiseTextures;
 pub use self::originals::Originals;
-pub use self::uniforms::{Dress, gradient_texture};
+pub use self::uniforms::{Dress, Edge, gradient_texture};

@@ -35,11 +35,31 @@ uniforms! {
 
 pub type Value = (Uniform, Variant);
 
+/// The glowing band at the front.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Edge {
+    /// Its colour in linear light, and its energy.
+    glow: Vec4,
+    width: f32,
+}
+
+impl Edge {
+    pub fn of(settings: &Settings) -> Self {
+        Self { glow: linear(settings.edge_color).extend(settings.edge_emission), width: settings.edge_width }
+    }
+
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        Self { glow: self.glow.lerp(other.glow, share), width: self.width.lerp(other.width, share) }
+    }
+}
+
 /// All that decides how a cut looks.
 #[derive(Clone, Copy)]
 pub struct Dress<'a> {
     pub settings: &'a Settings,
     pub field: &'a Field,
+    /// That of `settings`, unless it is still turning from an earlier effect's.
+    pub edge: Edge,
     /// The longest side of the target at rest.
     pub size: f32,
     pub has_volumes: bool,
@@ -92,7 +112,6 @@ impl Dress<'_> {
             (Uniform::Noise, noise.clouds().to_variant()),
             (Uniform::ToNoise, matrix(field.to_noise)),
             (Uniform::Weights, Vector2::from_array(field.weights).to_variant()),
-            (Uniform::Edge, vector(linear(s.edge_color).extend(s.edge_emission))),
         ];
         match &field.recipe.pattern {
             Pattern::Noise => {}
@@ -138,10 +157,10 @@ impl Dress<'_> {
         values
     }
 
-    /// The values that follow progress, and the target's `centre` in the world.
+    /// The values that follow progress, the edge, and the target's `centre` in the world.
     pub(super) fn progress(&self, gone: f32, centre: Vec3) -> impl Iterator<Item = Value> + use<> {
         let (s, cells) = (self.settings, CELLS as f32);
-        let front = self.field.front(gone, s.edge_width, self.trail());
+        let front = self.field.front(gone, self.edge.width, self.trail());
         let filaments = (self.trail() > 0.0).then(|| {
             let scroll = gone * s.fleck_scroll / cells;
             let layout = Vec4::new(
@@ -153,7 +172,9 @@ impl Dress<'_> {
             [(Uniform::Bounds, vector(centre.extend(self.size))), (Uniform::FleckLayout, vector(layout))]
         });
         let front = Vec4::new(front.threshold, front.band.recip(), front.trail.recip(), front.strength);
-        [(Uniform::Front, vector(front))].into_iter().chain(filaments.into_iter().flatten())
+        [(Uniform::Front, vector(front)), (Uniform::Edge, vector(self.edge.glow))]
+            .into_iter()
+            .chain(filaments.into_iter().flatten())
     }
 
     pub(super) fn volumes(&self, volumes: &[Volume]) -> [Value; 4] {

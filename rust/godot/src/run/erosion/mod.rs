@@ -200,9 +200,10 @@ impl Erosion {
             self.clouds.clear();
             self.is_hibernating = true;
         }
+        let is_easing = self.subject.ease_edge(delta);
         self.show();
 
-        let is_busy = activity.moving || is_expecting || self.tick.presence < 1.0;
+        let is_busy = activity.moving || is_easing || is_expecting || self.tick.presence < 1.0;
         let may_change = (is_idle && patience.is_finite()) || (moved && self.follows_pose());
         match self.drive {
             _ if self.is_hibernating => Need::Sleep,

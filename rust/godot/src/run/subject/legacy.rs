@@ -8,14 +8,16 @@ use godot::prelude::*;
 
 use super::{Showing, Subject};
 use crate::classes::Settings;
+use crate::run::EASING_SECONDS;
 use crate::scene::{GridBake, Kind, Part};
-use crate::surface::Claim;
+use crate::surface::{Claim, Edge};
 
 /// What an effect leaves to the one that takes its target over.
 #[derive(Clone)]
 pub struct Legacy {
     pub gone: f32,
     pub recipe: Recipe,
+    pub edge: Edge,
     /// The material that the target had been turned into before that effect.
     pub wearing: Option<Gd<Material>>,
     /// The material that that effect was turning it into.
@@ -42,7 +44,25 @@ impl Legacy {
 impl Subject {
     pub fn legacy(&self, gone: f32) -> Legacy {
         let revealing = self.settings.revealed().cloned();
-        Legacy { gone, recipe: self.field.recipe.clone(), wearing: self.wearing.clone(), revealing }
+        Legacy {
+            gone,
+            recipe: self.field.recipe.clone(),
+            edge: self.edge(),
+            wearing: self.wearing.clone(),
+            revealing,
+        }
+    }
+
+    pub(super) fn edge(&self) -> Edge {
+        let own = Edge::of(&self.settings);
+        self.earlier_edge.map_or(own, |(earlier, share)| own.lerp(earlier, share))
+    }
+
+    /// Turns an inherited edge into its own. Says whether that goes on.
+    pub fn ease_edge(&mut self, delta: f32) -> bool {
+        let eased = self.earlier_edge.map(|(edge, share)| (edge, share - delta / EASING_SECONDS));
+        self.earlier_edge = eased.filter(|&(_, share)| share > 0.0);
+        self.earlier_edge.is_some()
     }
 
     pub fn into_remains(mut self) -> Remains {

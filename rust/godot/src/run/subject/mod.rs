@@ -21,7 +21,7 @@ use crate::clouds::{Chunks, Display, Venue};
 use crate::report;
 use crate::scene::{Detail, Sampling, Survey, Target};
 use crate::services::Services;
-use crate::surface::{Ambience, Claim, Cut};
+use crate::surface::{Ambience, Claim, Cut, Edge};
 
 /// A front's origin or direction for one call, in the world.
 #[derive(Clone, Copy)]
@@ -59,6 +59,8 @@ pub struct Subject {
     pub venue: Venue,
     has_volumes: bool,
     wearing: Option<Gd<Material>>,
+    /// The edge of the effect that it took over from, and the share of that which still shows.
+    earlier_edge: Option<(Edge, f32)>,
     showing: Showing,
     is_past_limits: bool,
     /// Some texture was not built yet, as a noise texture is not in `_ready`. It is tried once more.
@@ -66,7 +68,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// It shows whole until told otherwise. Half-open holes are inherited, so that a takeover does not pop.
+    /// It shows whole until told otherwise. Half-open holes and their edge are inherited, so that a takeover does not pop.
     /// If it `may_sketch`, a dense model is read over the next frames.
     pub fn new(
         root: &Gd<Node3D>,
@@ -84,11 +86,9 @@ impl Subject {
             assets,
         )?;
         let survey = assets.surveys.of(target.posed.body());
-        let inherited = legacy
-            .filter(|legacy| legacy.gone > 0.0 && legacy.gone < 1.0)
-            .map(|legacy| legacy.recipe.clone());
+        let half_open = legacy.filter(|legacy| legacy.gone > 0.0 && legacy.gone < 1.0);
         let field = Field::new(
-            inherited.unwrap_or_else(|| settings.recipe(root, assets)),
+            half_open.map_or_else(|| settings.recipe(root, assets), |legacy| legacy.recipe.clone()),
             &survey.probes,
             &target.posed,
         );
@@ -108,6 +108,9 @@ impl Subject {
             volumes: Vec::new(),
             has_volumes: false,
             wearing,
+            earlier_edge: half_open
+                .map(|legacy| (legacy.edge, 1.0))
+                .filter(|(edge, _)| *edge != Edge::of(settings)),
             showing: Showing::Whole,
             is_past_limits: false,
             lacks_textures: assets.misses.get() != misses,

@@ -21,7 +21,9 @@ pub enum Showing {
 
 impl Subject {
     pub(super) fn replace_cut(&mut self) {
-        if let Some(worn) = self.cut.take().filter(Cut::is_worn) {
+        // One that is not worn yet is kept until the end, or the new one would have to ask for its shaders again.
+        let mut old = self.cut.take();
+        if let Some(worn) = old.take_if(|cut| cut.is_worn()) {
             self.outgoing = Some(worn);
         }
         self.outgoing.iter().for_each(Cut::reassert);
@@ -33,6 +35,7 @@ impl Subject {
         Dress {
             settings: &self.settings,
             field: &self.field,
+            edge: self.edge(),
             size,
             has_volumes: self.has_volumes,
             is_plain: false,
