@@ -111,6 +111,9 @@ func test_a_player_scrubs_saves_and_reopens():
 	check("progress = 0.6" in saved, "progress is saved")
 	for word in ["Shader", "MultiMesh", "layers", "override", "visible", "preview", "preset", "margin"]:
 		check(not word in saved, "the saved scene has no " + word)
+	# On reloading its only scene, Godot's scene dock reads the selected node after freeing it.
+	EditorInterface.get_selection().clear()
+	await _settle()
 	EditorInterface.reload_scene_from_path("res://scrubbed.tscn")
 	await _settle(2.0)
 	check_between(_green(), 0.1 * whole, 0.6 * whole, "the pixels left on reopening")

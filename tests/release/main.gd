@@ -31,7 +31,10 @@ func _ready():
 	)
 	var whole = await _covered()
 
-	var controller = DissolveSim.shared().play(model, DissolveEffect.preset("enemy_burn_death"))
+	var effect = DissolveEffect.preset("enemy_burn_death")
+	# Or the dots might join in different frames of the two runs.
+	DissolveSim.shared().prewarm(model, effect)
+	var controller = DissolveSim.shared().play(model, effect)
 	while controller.progress < 0.6:
 		await get_tree().process_frame
 	var left = await _covered()
