@@ -7,11 +7,11 @@ func _start_time(make: Callable, count: int) -> float:
 	for repeat in 5:
 		var target: Node3D = make.call()
 		await frame_times(2)
-		var start := Time.get_ticks_usec()
-		sim.prewarm(target, lasting(count))
-		sim.stop_all()
-		sim.play(target, lasting(count))
-		times.append(Time.get_ticks_usec() - start)
+		var start := func() -> void:
+			sim.prewarm(target, lasting(count))
+			sim.stop_all()
+			sim.play(target, lasting(count))
+		times.append_array(await frame_times(1, start))
 		target.free()
 		sim.stop_all()
 	return median(times) / 1000.0

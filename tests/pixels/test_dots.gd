@@ -79,6 +79,24 @@ func test_voxels_stand_in_for_the_whole_target():
 		controller.stop()
 
 
+func test_dots_tumble_alike_with_and_without_a_dot_material():
+	light_flatly()
+	var quad = add(Make.quad(Make.flat(), 1.5))
+	var pictures = []
+	for look in [{}, {dot_material = Make.flat()}, {spin = false}]:
+		var settings = {surface_enabled = false, dot_size = 0.25, dot_scale = 0.6, spin = true, seed = 1}
+		# Each starts at the same point of a frame, to be of the same age.
+		await frames()
+		var controller = sim.erode(quad, Make.still(settings.merged(look, true)))
+		controller.progress = 1.0
+		await seconds(0.2)
+		pictures.append(await grab())
+		controller.stop()
+	var covered = pictures[0].covered()
+	check_between(pictures[1].differences(pictures[0], 16), 0, 0.01 * covered, "the pixels that differ")
+	check(pictures[2].differences(pictures[0], 16) > 0.2 * covered, "the dots have tumbled")
+
+
 func test_voxels_line_up_with_a_turned_target():
 	var box = add(Make.box(Make.paint(), Vector3(1.5, 0.5, 0.5)))
 	var controller = sim.erode(box, Make.voxels({dot_size = 0.25, hibernate_seconds = INF}))

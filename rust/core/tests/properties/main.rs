@@ -4,6 +4,7 @@ mod allocations;
 mod field;
 mod fixtures;
 mod flights;
+mod poses;
 mod sampling;
 mod splicing;
 mod swarms;
