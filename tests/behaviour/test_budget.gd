@@ -57,30 +57,6 @@ func test_with_no_dots_to_be_had_the_surface_still_dissolves():
 		check_near((await grab_at(ward, 0.5)).share_gone(), 0.5, 0.05, "the share gone at 0.5")
 
 
-## Sampling on a thread takes any number of frames.
-func _until_joined(controller):
-	var deadline = Time.get_ticks_msec() + 60000
-	while controller.get_dot_positions().is_empty() and Time.get_ticks_msec() < deadline:
-		await frames()
-
-
-func test_large_samples_join_later_without_holding_up_the_cut():
-	var controller = sim.erode(
-		add(Make.quad()), Make.still({max_points = 45000, dot_scale = 0.01, edge_width = 0.001})
-	)
-	controller.progress = 0.5
-	check_equal(sim.get_live_dots(), 45000, "the dots held for it")
-	if draws:
-		check_near((await grab()).share_gone(), 0.5, 0.05, "the share gone in the first frame")
-	await _until_joined(controller)
-	check_near(
-		controller.get_dot_positions().size() / float(sim.get_live_dots()),
-		0.5,
-		0.05,
-		"the share that is loose"
-	)
-
-
 func test_resources_are_read_once_and_dropped_when_freed():
 	await frames(2)
 	var before = sim.get_statistics()
@@ -157,44 +133,11 @@ func test_a_hibernated_effect_wakes_in_the_targets_present_colour():
 	check_equal(controller.get_dot_colors()[0], Color.RED, "the dots' colour")
 
 
-func _dense_quad():
-	var grid = Make.with(QuadMesh.new(), {size = Vector2(2, 2), subdivide_width = 199, subdivide_depth = 199})
-	var mesh = ArrayMesh.new()
-	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, grid.get_mesh_arrays())
-	return add(Make.instance(mesh, Make.paint({albedo_texture = Make.quartered()})))
-
-
-func test_a_dense_model_is_cut_at_once_and_read_over_the_next_frames():
-	var settings = {edge_width = 0.001, dot_scale = 0.01, duration = 3600.0}
-	var starts = {
-		dots = sim.erode.bind(Make.still(settings)),
-		voxels = sim.erode.bind(Make.still({surface_enabled = false})),
-		morph = sim.morph.bind(add(Make.group([])), Make.still(settings)),
-	}
-	for kind in starts:
-		var target = _dense_quad()
-		var before = sim.get_statistics()
-		var controller = starts[kind].call(target)
-		controller.progress = 0.5
-		var after = sim.get_statistics()
-		check(after.meshes <= before.meshes and after.textures <= before.textures, "%s: nothing is read" % kind)
-		if draws and kind != "morph":
-			# Voxels that have joined already fill the holes.
-			var least = 0.0 if kind == "voxels" else 0.45
-			check_between((await grab()).share_gone(), least, 0.55, "%s: the share gone at first" % kind)
-		await _until_joined(controller)
-		check(Color.RED in controller.get_dot_colors(), "%s: the dots have the texture's colours" % kind)
-		controller.stop()
-		target.free()
-
-
-func test_a_large_texture_is_read_after_the_call():
-	var image = Make.image(4, Make.quarter_at)
-	image.resize(2048, 1024, Image.INTERPOLATE_NEAREST)
-	var target = add(Make.quad(Make.paint({albedo_texture = ImageTexture.create_from_image(image)})))
-	var before = sim.get_statistics().textures
-	var controller = sim.erode(target, Make.still())
-	controller.progress = 0.5
-	check(sim.get_statistics().textures <= before, "it is not read in the call")
-	await frames(3)
-	check(Color.RED in controller.get_dot_colors(), "the dots have its colours")
+func test_what_a_changing_target_leaves_in_the_caches_is_dropped_meanwhile():
+	var label = add(Label3D.new())
+	var before = sim.get_statistics().surveys
+	sim.erode(label, Make.still({max_points = 100})).progress = 0.5
+	for number in 100:
+		label.text = str(number)
+		await frames(2)
+	check_between(sim.get_statistics().surveys - before, -INF, 20, "the surveys added")

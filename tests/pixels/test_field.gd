@@ -116,6 +116,16 @@ func test_world_space_noise_stays_put():
 	check_between((await grab()).differences(before), 0, 0.05 * before.area(), "the pixels that moved")
 
 
+func test_a_held_cut_in_world_space_keeps_its_area_as_its_parts_move():
+	var quad = Make.quad()
+	var settings = THIN.merged({use_object_space = false, noise_scale = 0.5, seed = 1}, true)
+	await grab_at(sim.erode(add(Make.group([quad])), Make.cut(settings)), 0.5)
+	for move in 4:
+		quad.position.z -= 1.3
+		await frames(2)
+		check_near((await grab()).share_gone(), 0.5, 0.05, "the share gone")
+
+
 func test_the_pattern_ignores_units_and_parts():
 	var metres = add(Make.quad())
 	var expected = await _half_gone(metres)

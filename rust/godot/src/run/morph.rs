@@ -77,7 +77,7 @@ impl Morph {
         }
         if let Some(share) = self.ends[0].services.reserve(&self.ends[0].settings) {
             self.awaited = Some((self.ends.each_ref().map(|end| end.sampling(share.count())), share));
-            self.collect_dots();
+            self.collect_dots(false);
         }
         if self.ends[0].settings.chunks_enabled {
             let (pivots, ranks, display) = self.ends[0].chunks();
@@ -91,10 +91,9 @@ impl Morph {
     }
 
     /// Lets the dots join once both ends are sampled.
-    fn collect_dots(&mut self) {
-        let is_overdue = self.tick.seconds > LATEST_JOINING * self.ends[0].settings.duration;
+    fn collect_dots(&mut self, must_wait: bool) {
         let is_ready = |(samplings, _): &mut ([Sampling; 2], _)| {
-            is_overdue || samplings.iter().all(|sampling| sampling.get().is_some())
+            must_wait || samplings.iter().all(|sampling| sampling.get().is_some())
         };
         let Some((samplings, share)) = self.awaited.take_if(is_ready) else { return };
         let granted = share.count();
@@ -213,13 +212,19 @@ impl Morph {
     fn notice_changes(&mut self) {
         // Flights follow from progress alone, so new ones take over without a jump.
         if self.ends.each_mut().map(Subject::notice_changes) != [Change::Nothing; 2] {
+            let had_clouds = !self.clouds.is_empty();
             self.remake_clouds();
+            self.collect_dots(had_clouds);
             self.step_clouds(0.0);
         }
     }
 
     /// `is_watched` says whether [`Self::watch`] has run since the last step.
     pub fn step(&mut self, clock: &Clock, delta: f32, is_watched: bool) -> Need {
+        let is_overdue = self.tick.seconds > LATEST_JOINING * self.ends[0].settings.duration;
+        if is_overdue {
+            self.ends.iter_mut().for_each(|end| end.target.unread.hurry());
+        }
         if !is_watched {
             self.notice_changes();
         }
@@ -227,7 +232,7 @@ impl Morph {
             end.read_pose();
             end.ease_edge(delta);
         }
-        self.collect_dots();
+        self.collect_dots(is_overdue);
         let had_landed = self.tick.to == self.along && self.tick.seconds > 0.0;
         self.tick.seconds += delta;
         self.set_progress(clock.progress as f32);

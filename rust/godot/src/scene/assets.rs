@@ -46,13 +46,9 @@ impl Assets {
         shared
     }
 
-    /// Whether a mesh is unchanged since its geometry was read.
-    pub fn holds_mesh(&self, mesh: InstanceId) -> bool {
-        self.meshes.holds(mesh)
-    }
-
-    pub fn holds_texture(&self, texture: &Gd<Texture2D>) -> bool {
-        self.textures.holds(texture.instance_id())
+    /// Whether a mesh or a texture has been read, and is unchanged since.
+    pub fn holds(&self, resource: InstanceId) -> bool {
+        self.meshes.holds(resource) || self.textures.holds(resource)
     }
 
     /// Reads a mesh or a texture into its cache.

@@ -2,6 +2,7 @@
 
 mod albedo;
 mod assets;
+mod backlog;
 mod drawn;
 mod flats;
 mod grid_bake;

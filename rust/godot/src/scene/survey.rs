@@ -1,6 +1,6 @@
 //! What is worked out once for all instances of a model: probes, rest textures and samples.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock, Weak};
@@ -20,6 +20,8 @@ use super::rest_texture;
 /// Surveys that no effect uses are kept up to this number, and their samples up to this many dots.
 const KEPT_SURVEYS: usize = 256;
 const KEPT_DOTS: usize = 2_000_000;
+/// A target that keeps changing leaves a survey behind each time, and its effect may never end.
+const USES_BETWEEN_SWEEPS: u64 = 16;
 const SAMPLES_IN_A_SURVEY: usize = 8;
 /// Sampling goes to a thread beyond this much work, which is about three milliseconds.
 const INLINE_WORK: usize = 150_000;
@@ -68,7 +70,8 @@ impl Survey {
 pub struct Surveys {
     /// By the body's hash, each with the time of its last use.
     entries: RefCell<FxHashMap<u64, (Rc<Survey>, u64)>>,
-    clock: std::cell::Cell<u64>,
+    clock: Cell<u64>,
+    swept_at: Cell<u64>,
     workers: RefCell<Vec<JoinHandle<()>>>,
 }
 
@@ -132,8 +135,13 @@ impl Surveys {
         sampling
     }
 
+    pub fn is_due_for_a_sweep(&self) -> bool {
+        self.clock.get() - self.swept_at.get() >= USES_BETWEEN_SWEEPS
+    }
+
     /// Drops the surveys of changed or freed resources, then the least recently used until the rest fit.
     pub fn sweep(&self) {
+        self.swept_at.set(self.clock.get());
         self.workers
             .borrow_mut()
             .extract_if(.., |worker| worker.is_finished())

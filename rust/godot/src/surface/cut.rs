@@ -128,7 +128,9 @@ impl Cut {
 
     /// Moves the front to a share `gone`. `centre` is the target's middle in the world.
     pub fn set_progress(&mut self, dress: Dress, gone: f32, centre: Vec3) {
-        if self.progress.replace((gone, centre, dress.edge)) != Some((gone, centre, dress.edge)) {
+        let is_known = self.progress.replace((gone, centre, dress.edge)) == Some((gone, centre, dress.edge));
+        // In world space, the threshold also moves with the pose.
+        if !is_known || dress.field.recipe.world_space {
             self.set(dress.progress(gone, centre));
         }
     }

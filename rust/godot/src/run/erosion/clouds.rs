@@ -13,7 +13,7 @@ use crate::clouds::{Canvas, Cloud, Display};
 use crate::run::dot_style::{PIVOT_STYLE, dot_style};
 use crate::run::leftover::Leftover;
 use crate::run::subject::Subject;
-use crate::run::{Drive, EASING_SECONDS, LATEST_JOINING};
+use crate::run::{Drive, EASING_SECONDS};
 
 /// A pace at which every loose dot has long faded.
 const LONG_AGO: f32 = 1e9;
@@ -49,7 +49,7 @@ impl Erosion {
             self.awaited = Some((self.subject.sampling(share.count()), share));
             // Voxels are needed to hide the target. Other dots wait for the next step, as the front may yet be aimed.
             if !self.subject.settings.surface_enabled {
-                self.collect_dots();
+                self.collect_dots(false);
             }
         }
         if self.subject.settings.chunks_enabled {
@@ -61,12 +61,18 @@ impl Erosion {
         }
     }
 
+    /// Has new voxels join at once, where the real target would otherwise show between the old ones and them.
+    pub fn keep_voxels(&mut self) {
+        if !self.subject.settings.surface_enabled {
+            self.collect_dots(true);
+            self.show();
+        }
+    }
+
     /// Lets the dots join once they are sampled.
-    pub(super) fn collect_dots(&mut self) {
-        let is_timed = matches!(self.drive, Drive::Forwards | Drive::Backwards);
-        let is_overdue = is_timed && self.tick.seconds > LATEST_JOINING * self.subject.settings.duration;
+    pub(super) fn collect_dots(&mut self, must_wait: bool) {
         let Some((sampling, share)) =
-            self.awaited.take_if(|(sampling, _)| is_overdue || sampling.get().is_some())
+            self.awaited.take_if(|(sampling, _)| must_wait || sampling.get().is_some())
         else {
             return;
         };

@@ -10,11 +10,11 @@ use dissolve_core::field::front_share;
 use dissolve_core::sampling::Sample;
 
 use self::clouds::Bequest;
-use super::Need;
 use super::clock::{Clock, Drive};
 use super::leftover::Leftover;
 use super::subject::{Aim, Change, Legacy, Showing, Subject};
 use super::surroundings::Surroundings;
+use super::{LATEST_JOINING, Need};
 use crate::clouds::{Cloud, Display};
 use crate::scene::Sampling;
 
@@ -81,6 +81,7 @@ impl Erosion {
         // First, so that the new dots get the old ones' share of the budget.
         (self.clouds, self.awaited) = (Vec::new(), None);
         *self = Self::starting(subject, clock, None, 0.0);
+        self.keep_voxels();
     }
 
     pub fn aim(&mut self, aim: Aim) {
@@ -102,7 +103,7 @@ impl Erosion {
     }
 
     /// Whether dots or chunks are drawn in the target's place.
-    fn has_stand_ins(&self) -> bool {
+    pub fn has_stand_ins(&self) -> bool {
         let settings = &self.subject.settings;
         let role = if settings.dots_enabled { Role::Voxel } else { Role::Pivot };
         !settings.surface_enabled && self.clouds.iter().any(|(cloud, _)| cloud.role == role)
@@ -141,7 +142,7 @@ impl Erosion {
     }
 
     fn notice_changes(&mut self) -> bool {
-        let change = self.subject.notice_changes();
+        let (had_stand_ins, change) = (self.has_stand_ins(), self.subject.notice_changes());
         if change == Change::Completed {
             (self.clouds, self.awaited) = (Vec::new(), None);
             self.make_clouds();
@@ -156,6 +157,9 @@ impl Erosion {
                     chunks.redress(&self.subject.target, &self.subject.services.library);
                 }
             }
+        }
+        if had_stand_ins && !self.has_stand_ins() {
+            self.keep_voxels();
         }
         change != Change::Nothing
     }
@@ -173,6 +177,11 @@ impl Erosion {
     /// `is_watched` says whether [`Self::watch`] has run since the last step.
     pub fn step(&mut self, clock: &Clock, delta: f32, is_watched: bool) -> Need {
         self.gone = clock.progress as f32;
+        let is_overdue = matches!(self.drive, Drive::Forwards | Drive::Backwards)
+            && self.tick.seconds > LATEST_JOINING * self.subject.settings.duration;
+        if is_overdue {
+            self.subject.target.unread.hurry();
+        }
         if !is_watched && !self.is_hibernating {
             self.notice_changes();
         }
@@ -182,7 +191,7 @@ impl Erosion {
             || is_waiting
             || self.subject.cut_follows_pose();
         let moved = cares_for_pose && self.look_around();
-        self.collect_dots();
+        self.collect_dots(is_overdue);
         let mut activity = self.step_clouds(delta);
         self.shed.retain_mut(|leftover| leftover.step(delta));
         activity = activity.or(Activity {
@@ -192,7 +201,9 @@ impl Erosion {
         });
 
         let is_expecting = self.awaited.is_some() || !self.subject.target.unread.is_empty();
-        let is_idle = is_waiting && !activity.away && self.subject.volumes.is_empty() && !is_expecting;
+        let is_easing = self.subject.ease_edge(delta);
+        let is_idle =
+            is_waiting && !activity.away && self.subject.volumes.is_empty() && !is_expecting && !is_easing;
         self.idle_seconds = if is_idle && !moved { self.idle_seconds + delta } else { 0.0 };
         let patience = self.subject.settings.hibernate_seconds;
         let has_no_voxels = self.clouds.is_empty() && !self.subject.settings.surface_enabled;
@@ -200,7 +211,6 @@ impl Erosion {
             self.clouds.clear();
             self.is_hibernating = true;
         }
-        let is_easing = self.subject.ease_edge(delta);
         self.show();
 
         let is_busy = activity.moving || is_easing || is_expecting || self.tick.presence < 1.0;

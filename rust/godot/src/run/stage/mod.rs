@@ -189,7 +189,8 @@ impl Stage {
             }
         }
         self.leftovers.retain_mut(|leftover| leftover.step(delta as f32));
-        if std::mem::take(&mut self.needs_sweep) {
+        if std::mem::take(&mut self.needs_sweep) || self.services.library.assets.surveys.is_due_for_a_sweep()
+        {
             self.services.library.assets.sweep();
             self.services.library.originals.sweep();
             if self.services.budget.in_use() == 0 {

@@ -41,17 +41,17 @@ impl Stage {
         let clock =
             Clock::new(drive, legacy.map_or(fresh_progress, |legacy| legacy.gone.into()), &subject.settings);
         let mut old = self.keys.get(&target.instance_id()).copied().and_then(|key| self.remove(key));
-        let inherited = old.as_mut().and_then(|old| match &mut old.act {
-            Act::Erosion(erosion) => erosion.bequeath(&subject),
-            Act::Morph(_) => None,
-        });
+        let (had_stand_ins, inherited) = match old.as_mut().map(|old| &mut old.act) {
+            Some(Act::Erosion(erosion)) => (erosion.has_stand_ins(), erosion.bequeath(&subject)),
+            _ => (false, None),
+        };
         self.retire(old);
         self.dissolved.remove(&target.instance_id());
-        self.insert(Run::new(
-            Act::Erosion(Box::new(Erosion::new(subject, &clock, inherited))),
-            clock,
-            handle,
-        ));
+        let mut erosion = Box::new(Erosion::new(subject, &clock, inherited));
+        if had_stand_ins {
+            erosion.keep_voxels();
+        }
+        self.insert(Run::new(Act::Erosion(erosion), clock, handle));
         Ok(())
     }
 

@@ -191,13 +191,12 @@ impl Subject {
             return Change::Nothing;
         }
         let assets = &self.services.library.assets;
-        let is_last = self
-            .target
-            .unread
-            .pop()
-            .map(|resource| assets.fetch(resource))
-            .map(|()| self.target.unread.is_empty());
-        if is_last.unwrap_or_else(|| std::mem::take(&mut self.lacks_textures)) {
+        let is_complete = if self.target.unread.is_empty() {
+            std::mem::take(&mut self.lacks_textures)
+        } else {
+            self.target.unread.read_some(assets)
+        };
+        if is_complete {
             if self.field.recipe.pattern == Pattern::Noise && self.settings.pattern_texture.is_some() {
                 self.field.recipe = self.settings.recipe(&self.target.root, assets);
             }
@@ -210,7 +209,9 @@ impl Subject {
     /// The target must be present.
     pub fn read_again(&mut self) -> Change {
         let assets = &self.services.library.assets;
-        let detail = Detail { has_colors: self.settings.dots_enabled, is_sketch: false };
+        // A sketch keeps its first backlog, so that it is completed however often the target changes.
+        let unread = std::mem::take(&mut self.target.unread);
+        let detail = Detail { has_colors: self.settings.dots_enabled, is_sketch: !unread.is_empty() };
         let mut target = match Target::read(&self.target.root, detail, self.wearing.as_ref(), assets) {
             Ok(target) => target,
             Err(cause) => {
@@ -219,6 +220,7 @@ impl Subject {
                 return Change::Nothing;
             }
         };
+        target.unread = unread;
         let change = if target.succeed(&self.target) { Change::Look } else { Change::Shape };
         self.survey = assets.surveys.of(target.posed.body());
         self.venue.layers = target.layers();

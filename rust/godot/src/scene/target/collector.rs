@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use super::{Detail, IGNORE_GROUP, frame_of};
 use crate::convert::ToCore;
 use crate::report;
+use crate::scene::backlog::{self, Backlog, MOST_MESH_AT_ONCE};
 use crate::scene::drawn::{Class, Drawn};
 use crate::scene::grid_bake::GridBake;
 use crate::scene::skin::Skins;
@@ -28,10 +29,6 @@ const MAX_NODES: usize = 200_000;
 const MAX_DEPTH: usize = 512;
 /// A MultiMesh with more instances sheds dots from an even share of them.
 const MAX_INSTANCES: usize = 50_000;
-/// Indices and vertices: about 40,000 triangles.
-const SKETCH_ABOVE: usize = 150_000;
-/// Larger textures take milliseconds to read back.
-const SKETCH_TEXELS_ABOVE: i64 = 1024 * 1024;
 const AMBIENT_CLASSES: [&str; 5] = ["GPUParticles3D", "CPUParticles3D", "Light3D", "Decal", "FogVolume"];
 
 /// A node's place in the target.
@@ -61,7 +58,7 @@ pub(super) struct Collector<'a> {
     pub drawn: Vec<Drawn>,
     pub pieces: Vec<Piece>,
     pub rest: Pose,
-    pub unread: Vec<Gd<Resource>>,
+    pub unread: Backlog,
 }
 
 impl<'a> Collector<'a> {
@@ -143,7 +140,7 @@ impl<'a> Collector<'a> {
             _ => None,
         });
         self.is_dense = self.detail.is_sketch
-            && meshes.filter_map(|mesh| self.sketchable(&mesh)).sum::<usize>() > SKETCH_ABOVE;
+            && meshes.filter_map(|mesh| self.sketchable(&mesh)).sum::<usize>() > MOST_MESH_AT_ONCE;
         found.into_iter().for_each(|(node, place)| self.add_node(node, place));
         Ok(())
     }
@@ -151,7 +148,7 @@ impl<'a> Collector<'a> {
     /// The indices and vertices of an unread mesh whose cut needs neither, because nothing deforms it.
     fn sketchable(&self, mesh: &Gd<Mesh>) -> Option<usize> {
         let mesh = Some(mesh)
-            .filter(|mesh| !self.assets.holds_mesh(mesh.instance_id()))?
+            .filter(|mesh| !self.assets.holds(mesh.instance_id()))?
             .clone()
             .try_cast::<ArrayMesh>()
             .ok()?;
@@ -256,8 +253,11 @@ impl<'a> Collector<'a> {
         let overlay = node.and_then(|node| node.get_material_overlay());
         let is_plain =
             |node: &Gd<GeometryInstance3D>| node.is_class("MeshInstance3D") && !node.is_class("SoftBody3D");
-        let geometry = if self.is_dense && node.is_some_and(is_plain) && self.sketchable(mesh).is_some() {
-            self.unread.push(mesh.clone().upcast());
+        let geometry = if self.is_dense
+            && node.is_some_and(is_plain)
+            && let Some(size) = self.sketchable(mesh)
+        {
+            self.unread.add_mesh(mesh, size);
             let shell = Arc::new(meshes::shell(mesh));
             vec![shell; mesh.get_surface_count() as usize].into()
         } else {
@@ -277,13 +277,11 @@ impl<'a> Collector<'a> {
         let read = || {
             let (mut albedo, texture) = albedo::read(material, self.assets);
             if let Some(texture) = texture.filter(|_| self.detail.has_colors || albedo.alpha_cutoff > 0.0) {
-                let is_large =
-                    || i64::from(texture.get_width()) * i64::from(texture.get_height()) > SKETCH_TEXELS_ABOVE;
                 if self.detail.is_sketch
-                    && !self.assets.holds_texture(&texture)
-                    && (self.is_dense || is_large())
+                    && !self.assets.holds(texture.instance_id())
+                    && (self.is_dense || backlog::is_large(&texture))
                 {
-                    self.unread.push(texture.upcast());
+                    self.unread.add_texture(&texture);
                 } else {
                     albedo.texture = self.assets.texels(&texture);
                 }
@@ -347,7 +345,7 @@ impl<'a> Collector<'a> {
         }
         self.rest.parts.push(PartPose { hidden: place.hidden, ..PartPose::default() });
         let (mesh, pieces) = (
-            mesh.map(Gd::instance_id).filter(|&mesh| self.assets.holds_mesh(mesh)),
+            mesh.map(Gd::instance_id).filter(|&mesh| self.assets.holds(mesh)),
             first_piece..self.pieces.len(),
         );
         let looks = surfaces.into_iter().map(|(_, _, looks)| looks).collect();

@@ -12,6 +12,7 @@ use godot::classes::{Material, VisualInstance3D};
 use godot::prelude::*;
 
 use self::collector::Collector;
+use super::backlog::Backlog;
 use super::drawn::{Class, Drawn};
 use super::{Assets, Kind, Part, albedo};
 use crate::convert::ToCore;
@@ -36,7 +37,7 @@ pub struct Target {
     pub ambience: Vec<Gd<VisualInstance3D>>,
     pub posed: Posed,
     /// The meshes and textures that a sketch has left out.
-    pub unread: Vec<Gd<Resource>>,
+    pub unread: Backlog,
     /// Every node in it, with its number of children.
     branches: Vec<(Gd<Node>, i32)>,
     drawn: Vec<Drawn>,
@@ -93,7 +94,7 @@ impl Target {
             .iter()
             .any(|(node, children)| !node.is_instance_valid() || node.get_child_count() != *children)
             || self.drawn.iter().any(Drawn::has_changed)
-            || self.parts.iter().any(|part| part.mesh.is_some_and(|mesh| !assets.holds_mesh(mesh)))
+            || self.parts.iter().any(|part| part.mesh.is_some_and(|mesh| !assets.holds(mesh)))
     }
 
     /// Says whether anything has moved.
