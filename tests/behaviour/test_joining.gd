@@ -108,7 +108,7 @@ func test_a_short_effect_waits_for_all_that_is_unread():
 
 
 func test_voxels_never_blink_out_when_they_are_sampled_again():
-	var settings = {surface_enabled = false, max_points = 40000, duration = 3600.0}
+	var settings = {surface_enabled = false, max_points = 40000, duration = 3600.0, hibernate_seconds = INF}
 	var boxes = [add(Make.box()), add(Make.box()), add(Make.box())]
 	sim.max_points = 1000000
 	var controllers = [
