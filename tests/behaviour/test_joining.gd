@@ -27,7 +27,9 @@ func test_large_samples_join_later_without_holding_up_the_cut():
 
 
 func _grid(cuts):
-	var grid = Make.with(QuadMesh.new(), {size = Vector2(2, 2), subdivide_width = cuts, subdivide_depth = cuts})
+	var grid = Make.with(
+		QuadMesh.new(), {size = Vector2(2, 2), subdivide_width = cuts, subdivide_depth = cuts}
+	)
 	var mesh = ArrayMesh.new()
 	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, grid.get_mesh_arrays())
 	return mesh
@@ -56,7 +58,9 @@ func test_a_dense_model_is_cut_at_once_and_read_over_the_next_frames():
 		var controller = starts[kind].call(target)
 		controller.progress = 0.5
 		var after = sim.get_statistics()
-		check(after.meshes <= before.meshes and after.textures <= before.textures, "%s: nothing is read" % kind)
+		check(
+			after.meshes <= before.meshes and after.textures <= before.textures, "%s: nothing is read" % kind
+		)
 		if draws and kind != "morph":
 			# Voxels that have joined already fill the holes.
 			var least = 0.0 if kind == "voxels" else 0.45

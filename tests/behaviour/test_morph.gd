@@ -133,3 +133,16 @@ func test_a_morph_turns_around_in_mid_flight():
 	var film = await _film(back)
 	check_between(_largest_jump(before, film[0][0]), 0.0, 0.2, "the largest jump")
 	check_equal(ends.map(sim.is_dissolved), [false, true], "what is dissolved")
+
+
+func test_voxels_that_are_still_home_stay_as_a_morph_takes_over():
+	if skip_if(not draws):
+		return
+	var quad = add(Make.quad())
+	var effect = Make.voxels({duration = 3600.0})
+	sim.erode(quad, effect).progress = 0.2
+	await seconds(0.5)
+	var before = await grab()
+	await frames()
+	sim.morph(quad, add(Make.box(), Vector3.UP * 9.0), effect)
+	check_near((await grab()).covered(), before.covered(), 0.1 * before.area(), "the pixels covered")

@@ -112,3 +112,30 @@ func test_freeing_a_scrubbing_player_restores_its_target():
 	check(sim.is_dissolved(quad), "the target is gone")
 	player.free()
 	check(not sim.is_dissolved(quad), "the target is back")
+
+
+func test_progress_resets_a_pooled_target():
+	_enter()
+	await until_finished(player.play())
+	view.remove_child(quad)
+	player.progress = 0.0
+	add(quad)
+	await frames()
+	check(not sim.is_dissolved(quad), "the target is back")
+	await _check_gone(0.0)
+	await until_finished(player.play())
+	sim.restore(quad)
+	await _check_gone(0.0)
+
+
+func test_an_edit_keeps_the_aim_of_the_effect_that_plays():
+	var pulled = {duration = 2.0, pattern_roughness = 0.0, attraction_strength = 30.0, dot_lifetime = 2.0}
+	player.effect = Make.still(pulled)
+	_enter()
+	var controller = player.play().from_point(Vector3.LEFT).toward(add(Node3D.new(), Vector3.BACK * 9.0))
+	await frames(3)
+	player.effect.edge_color = Color.RED
+	await seconds(0.3)
+	var dots = Make.bounds(controller.get_dot_positions())
+	check(dots.has_volume() and dots.end.x < 0.0, "dots leave from the point alone, not %s" % dots)
+	check(dots.end.z > 0.3, "they fly toward the node")

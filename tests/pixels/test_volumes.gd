@@ -116,3 +116,45 @@ func test_a_wrong_target_path_is_reported_once():
 	add(Make.with(Make.quad(), {name = "Wall"}))
 	_volume({targets = [^"Wall"] as Array[NodePath]})
 	check_equal(await _gone(), 0.0, "the share gone")
+
+
+func test_it_combines_with_an_effect_on_a_scenes_root():
+	var root = add(Make.group([Make.quad()]))
+	var sweep = {pattern = DissolveEffect.PATTERN_AXIS, pattern_roughness = 0.0, edge_width = 0.001}
+	for is_volume_first in [false, true]:
+		var volume = _volume({visible = is_volume_first})
+		await frames(2)
+		sim.erode(root, Make.cut(sweep)).progress = 0.5
+		await frames(2)
+		volume.show()
+		check_near(await _gone(), 0.5 + PI / 32.0, 0.015, "the share gone")
+		sim.restore(root)
+		check_near(await _gone(), PI / 16.0, 0.01, "the share gone once the effect has stopped")
+		volume.free()
+
+
+func test_it_cuts_from_its_first_frame_and_as_another_effect_ends():
+	var quad = add(Make.quad())
+	await frames()
+	get_tree().paused = true
+	_volume({})
+	check_near((await grab()).share_gone(), PI / 16.0, 0.01, "the share gone while it has never processed")
+	get_tree().paused = false
+	await frames(2)
+	var controller = sim.play_backwards(quad, Make.cut({edge_width = 0.001}))
+	check_equal(controller.progress, 1.0, "where assembling starts")
+	for frame in 16:
+		check((await grab()).share_gone() > 0.9 * PI / 16.0, "the hole is there in frame %d" % frame)
+	check(controller.is_finished(), "the effect has ended")
+
+
+func test_it_lets_go_of_a_moving_target_that_it_has_left():
+	var quad = add(Make.quad())
+	var volume = _volume({effect = Make.effect({hibernate_seconds = 0.1})})
+	await frames(3)
+	check(DissolveSim.shared().get_live_dots() > 0, "it has dots")
+	volume.position.z = 20.0
+	for frame in 40:
+		quad.rotate_z(0.01)
+		await frames()
+	check_equal(DissolveSim.shared().get_statistics().effects, 0, "the effects left")

@@ -8,7 +8,7 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 use godot::register::info::{PropertyHint, PropertyInfo};
 
-use super::sim::DissolveSim;
+use super::sim::{DissolveSim, holder_of};
 use super::{DissolveController, DissolveEffect};
 use crate::connection::{Connection, any_thread, defer};
 use crate::report;
@@ -36,8 +36,7 @@ enum Doing {
 /// var player := DissolvePlayer.new()
 /// player.effect = DissolveEffect.preset("holy_banish")
 /// $Enemy.add_child(player)
-/// player.play()
-/// await player.finished
+/// await player.play().finished
 /// ```
 #[derive(GodotClass)]
 #[class(base = Node, init, tool)]
@@ -101,15 +100,15 @@ fn later(player: InstanceId, action: impl Fn(&mut DissolvePlayer) + 'static) {
 #[godot_api]
 impl DissolvePlayer {
     /// Fires once for each [method play], [method play_backwards] and [method morph_to], deferred, whatever ends it.
-    /// `completed` is true only at its natural end.
+    /// `completed` is true only at its natural end. It also fires for one that a new call ends, so to wait for
+    /// one call, await the controller that it returns.
     #[signal]
     fn finished(completed: bool);
 
     /// Dissolves the target, from its present progress. Returns the effect's controller.
     ///
     /// ```gdscript
-    /// $Enemy/DissolvePlayer.play()
-    /// await $Enemy/DissolvePlayer.finished
+    /// await $Enemy/DissolvePlayer.play().finished
     /// ```
     #[func]
     fn play(&mut self) -> Gd<DissolveController> {
@@ -196,7 +195,14 @@ impl DissolvePlayer {
     fn get_progress(&self) -> f64 {
         // A preview must not reach the saved scene.
         let playing = self.controller.as_ref().filter(|_| !in_editor() && self.doing != Doing::Scrubbing);
-        playing.map_or(self.progress, |controller| controller.bind().get_progress())
+        let is_restored = || {
+            report::node_in(&self.subject(), "target")
+                .is_ok_and(|target| holder_of(target.instance_id()).is_none())
+        };
+        playing.map_or(
+            self.progress,
+            |controller| if is_restored() { 0.0 } else { controller.bind().get_progress() },
+        )
     }
 
     #[func]
@@ -242,7 +248,7 @@ impl DissolvePlayer {
     fn scrub(&mut self) {
         if !(self.doing == Doing::Scrubbing && self.is_running()) {
             if (self.progress == 0.0 && self.controller.is_none()) || !self.can_start() {
-                return;
+                return self.release();
             }
             self.start(Doing::Scrubbing);
         }

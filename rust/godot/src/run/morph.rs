@@ -52,8 +52,10 @@ impl Morph {
 
     pub fn new(ends: [Subject; 2], handed: [Option<f32>; 2], clock: &Clock) -> Self {
         let along = clock.progress as f32;
+        // Dots that start in mid-flight ease in, unless voxels at home would vanish along with them.
+        let eases_in = along > 0.0 && (!ends[0].settings.wants_voxels() || handed[0] >= Some(1.0));
         let tick =
-            Tick { from: along, to: along, presence: if along > 0.0 { 0.0 } else { 1.0 }, ..Tick::default() };
+            Tick { from: along, to: along, presence: if eases_in { 0.0 } else { 1.0 }, ..Tick::default() };
         let reveals = ends[0].settings.reveal;
         let mut this = Self {
             clouds: Vec::new(),
@@ -152,7 +154,7 @@ impl Morph {
         if self.is_reversed { 1.0 - self.along } else { self.along }
     }
 
-    fn has_voxels(&self) -> bool {
+    pub fn has_voxels(&self) -> bool {
         self.clouds.iter().any(|cloud| cloud.role == Role::Voxel)
     }
 

@@ -13,7 +13,9 @@ use crate::report;
 pub struct Surroundings {
     /// Fixed at the start: a floor does not jump with its target.
     floor: Option<Floor>,
-    pub attractor: Option<InstanceId>,
+    /// The effect's `attraction_node`, and the node given for this call, which goes before it.
+    attractor: Option<InstanceId>,
+    pub chosen_attractor: Option<InstanceId>,
     /// Where the attractor last was, should it be freed.
     attractor_position: Option<Vec3>,
     last_position: Vec3,
@@ -75,7 +77,8 @@ impl Surroundings {
             self.velocity = self.velocity.lerp(travelled / delta, 1.0 - (-20.0 * delta).exp());
         }
         let attractor = self
-            .attractor
+            .chosen_attractor
+            .or(self.attractor)
             .and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok())
             .filter(|node| node.is_inside_tree());
         let seen = attractor

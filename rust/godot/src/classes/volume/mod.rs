@@ -3,6 +3,8 @@
 mod gizmo;
 mod overlaps;
 
+use std::rc::Rc;
+
 use dissolve_core::volume::{MAX_VOLUMES, Volume};
 use glam::Vec3;
 use godot::classes::notify::Node3DNotification;
@@ -80,7 +82,7 @@ pub struct DissolveVolume3D {
     #[init(val = true)]
     exclude_parent: bool,
 
-    beacon: Beacon,
+    beacon: Rc<Beacon>,
     /// `None` for a target that has too many volumes already.
     signposts: FxHashMap<InstanceId, Option<Signpost>>,
     /// The effects that it started itself.
@@ -165,7 +167,7 @@ impl DissolveVolume3D {
     }
 
     fn reshaped(&mut self) {
-        self.beacon.set(self.volume());
+        self.beacon.shape.set(self.volume());
         self.base_mut().update_gizmos();
     }
 
@@ -182,7 +184,7 @@ impl DissolveVolume3D {
     /// `None` while it is off or has no size.
     fn volume(&self) -> Option<Volume> {
         let is_on = self.base().is_inside_tree() && self.base().is_visible_in_tree();
-        let placement = is_on.then(|| self.base().get_global_transform().to_core())?;
+        let placement = is_on.then(|| self.base().clone().get_global_transform_interpolated().to_core())?;
         let (from_world, (half_size, radius)) = (placement.inverse(), self.rounded_box());
         let is_plane = self.shape == Self::SHAPE_PLANE;
         let scale = placement.to_scale_rotation_translation().0.abs();
@@ -198,6 +200,27 @@ impl DissolveVolume3D {
                 * if self.invert { -1.0 } else { 1.0 },
             roughness: (self.roughness as f32).min(2.0 * thickness),
         })
+    }
+
+    fn scan(&mut self) {
+        self.beacon.shape.set(self.volume());
+        let wanted = match self.beacon.shape.get() {
+            None => Vec::new(),
+            Some(_) if !self.targets.is_empty() => {
+                if !std::mem::replace(&mut self.has_checked_targets, true)
+                    && !Engine::singleton().is_editor_hint()
+                {
+                    let name = report::node_name(&self.base());
+                    self.get_configuration_warnings()
+                        .as_slice()
+                        .iter()
+                        .for_each(|fault| report::warning(format!("{name}: {fault}")));
+                }
+                self.listed_targets().flatten().collect()
+            }
+            Some(volume) => self.overlapped(&volume),
+        };
+        self.cut(&overlaps::with_effects_above(wanted));
     }
 
     /// Brings the set of targets that it cuts in line with `wanted`.
@@ -255,33 +278,27 @@ fn notify(target: InstanceId) {
 impl INode3D for DissolveVolume3D {
     fn enter_tree(&mut self) {
         self.base_mut().set_notify_transform(true);
+        let id = self.base().instance_id();
+        self.beacon.recall.get_or_init(|| {
+            Callable::from_fn("Dissolve", move |_| {
+                if let Ok(mut volume) = Gd::<Self>::try_from_instance_id(id) {
+                    volume.bind().beacon.is_recalled.set(false);
+                    volume.bind_mut().scan();
+                }
+            })
+        });
+        // A new scene is drawn once before it is processed.
+        self.beacon.recall();
     }
 
     fn process(&mut self, _delta: f64) {
-        self.beacon.set(self.volume());
-        let wanted = match self.beacon.get() {
-            None => Vec::new(),
-            Some(_) if !self.targets.is_empty() => {
-                if !std::mem::replace(&mut self.has_checked_targets, true)
-                    && !Engine::singleton().is_editor_hint()
-                {
-                    let name = report::node_name(&self.base());
-                    self.get_configuration_warnings()
-                        .as_slice()
-                        .iter()
-                        .for_each(|fault| report::warning(format!("{name}: {fault}")));
-                }
-                self.listed_targets().flatten().collect()
-            }
-            Some(volume) => self.overlapped(&volume),
-        };
-        self.cut(&wanted);
+        self.scan();
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
             Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED => {
-                self.beacon.set(self.volume())
+                self.beacon.shape.set(self.volume())
             }
             Node3DNotification::EXIT_TREE => {
                 // No preview may outlast its scene's tab.

@@ -5,6 +5,7 @@ use godot::classes::{Engine, GeometryInstance3D, RenderingServer};
 use godot::prelude::*;
 
 use super::DissolveVolume3D;
+use crate::classes::sim::holder_of;
 use crate::convert::{ToCore, ToEngine};
 use crate::scene::IGNORE_GROUP;
 
@@ -66,6 +67,15 @@ impl DissolveVolume3D {
             .filter(|node| !lineage(node).skip(1).any(|above| known.contains(&above.instance_id())))
             .collect()
     }
+}
+
+/// Puts in each node's place an ancestor that has an effect on it, as a second effect would undo that one's cut.
+pub(super) fn with_effects_above(nodes: Vec<Gd<Node3D>>) -> Vec<Gd<Node3D>> {
+    let cut_by = |node: Gd<Node3D>| {
+        let above = lineage(&node).skip(1).find(|above| holder_of(above.instance_id()).is_some());
+        above.and_then(|above| above.try_cast().ok()).unwrap_or(node)
+    };
+    nodes.into_iter().map(cut_by).collect()
 }
 
 /// `node` and its ancestors.

@@ -10,6 +10,7 @@ use rustc_hash::FxHasher;
 
 use super::Erosion;
 use crate::clouds::{Canvas, Cloud, Display};
+use crate::run::clock::Clock;
 use crate::run::dot_style::{PIVOT_STYLE, dot_style};
 use crate::run::leftover::Leftover;
 use crate::run::subject::Subject;
@@ -27,10 +28,11 @@ pub struct Bequest {
 
 impl Erosion {
     /// Gives up its clouds to the effect that takes over, if that would make the same ones.
-    pub fn bequeath(&mut self, heir: &Subject) -> Option<Bequest> {
+    pub fn bequeath(&mut self, heir: &Subject, clock: &Clock) -> Option<Bequest> {
         let own = &self.subject;
         let fits = !self.clouds.is_empty()
             && self.awaited.is_none()
+            && clock.progress as f32 == self.gone
             && heir.settings.has_same_clouds(&own.settings)
             && heir.field.recipe == own.field.recipe
             && heir.target.posed.body().has_same_shape(own.target.posed.body());

@@ -14,7 +14,7 @@ use super::clock::{Clock, Drive};
 use super::leftover::Leftover;
 use super::subject::{Aim, Change, Legacy, Showing, Subject};
 use super::surroundings::Surroundings;
-use super::{LATEST_JOINING, Need};
+use super::{LATEST_JOINING, Need, beacons};
 use crate::clouds::{Cloud, Display};
 use crate::scene::Sampling;
 
@@ -39,6 +39,8 @@ pub struct Erosion {
     is_disturbed: bool,
     idle_seconds: f32,
     pub is_hibernating: bool,
+    /// It was started for volumes, and ends when they have left.
+    pub serves_volumes: bool,
 }
 
 impl Erosion {
@@ -63,6 +65,7 @@ impl Erosion {
             is_disturbed: true,
             idle_seconds: 0.0,
             is_hibernating: false,
+            serves_volumes: false,
         };
         match inherited {
             Some(Bequest { clouds, tick, pose_version }) => {
@@ -80,18 +83,24 @@ impl Erosion {
     pub fn retune(&mut self, subject: Subject, clock: &Clock) {
         // First, so that the new dots get the old ones' share of the budget.
         (self.clouds, self.awaited) = (Vec::new(), None);
+        let chosen = self.surroundings.chosen_attractor;
         *self = Self::starting(subject, clock, None, 0.0);
+        self.surroundings.chosen_attractor = chosen;
         self.keep_voxels();
     }
 
     pub fn aim(&mut self, aim: Aim) {
         self.subject.read_pose();
         self.subject.aim(aim);
+        let had_stand_ins = self.has_stand_ins();
         // A cloud that has not moved yet has nothing to leave behind.
         if self.tick.seconds == 0.0 {
             self.clouds.clear();
         }
         self.remake_clouds();
+        if had_stand_ins {
+            self.keep_voxels();
+        }
     }
 
     pub fn legacy(&self) -> Legacy {
@@ -204,10 +213,12 @@ impl Erosion {
         let is_easing = self.subject.ease_edge(delta);
         let is_idle =
             is_waiting && !activity.away && self.subject.volumes.is_empty() && !is_expecting && !is_easing;
-        self.idle_seconds = if is_idle && !moved { self.idle_seconds + delta } else { 0.0 };
+        // Or a character that never stands still would keep its dots after a volume has gone.
+        let is_restless = moved && (!self.serves_volumes || beacons::any_for(self.subject.id()));
+        self.idle_seconds = if is_idle && !is_restless { self.idle_seconds + delta } else { 0.0 };
         let patience = self.subject.settings.hibernate_seconds;
         let has_no_voxels = self.clouds.is_empty() && !self.subject.settings.surface_enabled;
-        if is_idle && (has_no_voxels || (!moved && self.idle_seconds >= patience)) {
+        if is_idle && (has_no_voxels || (!is_restless && self.idle_seconds >= patience)) {
             self.clouds.clear();
             self.is_hibernating = true;
         }

@@ -4,8 +4,8 @@ use godot::prelude::*;
 
 use super::run::{Act, Run};
 use super::{Dissolved, Stage};
-use crate::run::RunId;
 use crate::run::subject::{Legacy, Subject};
+use crate::run::{RunId, beacons};
 
 /// What a sim's effect on a target leaves to the next one.
 #[derive(Default)]
@@ -15,6 +15,9 @@ impl Stage {
     pub(super) fn remove(&mut self, key: u64) -> Option<Run> {
         let run = self.awake.remove(&key).or_else(|| self.asleep.remove(&key))?;
         run.subjects().map(Subject::id).chain([run.handle.id()]).for_each(|id| _ = self.keys.remove(&id));
+        if !run.serves_volumes() {
+            run.subjects().map(Subject::id).for_each(beacons::note_vacancy);
+        }
         self.needs_sweep = true;
         Some(run)
     }
@@ -44,13 +47,16 @@ impl Stage {
     pub fn stop(&mut self, id: RunId) {
         match self.keys.get(&id).copied() {
             Some(key) => drop(self.remove(key)),
-            None => self.dissolved.retain(|_, dissolved| dissolved.by != id),
+            None => {
+                let shown = self.dissolved.extract_if(|_, dissolved| dissolved.by == id);
+                shown.for_each(|(target, _)| beacons::note_vacancy(target));
+            }
         }
     }
 
     pub fn restore(&mut self, target: InstanceId) {
         self.keys.get(&target).copied().into_iter().for_each(|key| drop(self.remove(key)));
-        self.dissolved.remove(&target);
+        self.dissolved.remove(&target).into_iter().for_each(|_| beacons::note_vacancy(target));
     }
 
     /// Targets that had already dissolved, or turned into another material, stay so.

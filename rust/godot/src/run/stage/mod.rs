@@ -108,7 +108,10 @@ impl Stage {
 
     pub fn is_dissolved(&self, target: InstanceId) -> bool {
         self.dissolved.contains_key(&target)
-            || self.run(target).and_then(|run| run.legacy(target)).is_some_and(|legacy| legacy.gone >= 1.0)
+            || self
+                .run(target)
+                .and_then(|run| run.legacy(target))
+                .is_some_and(|legacy| legacy.gone >= 1.0 && legacy.revealing.is_none())
     }
 
     pub fn note_departure(&mut self, target: InstanceId) {
@@ -136,7 +139,7 @@ impl Stage {
 
     pub fn attract(&mut self, id: RunId, attractor: InstanceId) {
         if let Some(Run { act: Act::Erosion(erosion), .. }) = self.stir(id) {
-            erosion.surroundings.attractor = Some(attractor);
+            erosion.surroundings.chosen_attractor = Some(attractor);
         }
     }
 
@@ -202,7 +205,7 @@ impl Stage {
     /// One that volumes may come back to stays under watch; one that only they had started ends.
     fn put_to_sleep(&mut self, key: u64) {
         let Some(run) = self.awake.get(&key) else { return };
-        match (run.subjects().any(|subject| beacons::any_for(subject.id())), run.serves_volumes) {
+        match (run.subjects().any(|subject| beacons::any_for(subject.id())), run.serves_volumes()) {
             (true, _) => {}
             (false, true) => drop(self.remove(key)),
             (false, false) => self.asleep.extend(self.awake.remove_entry(&key)),

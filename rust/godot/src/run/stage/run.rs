@@ -24,8 +24,6 @@ pub struct Run {
     pub handle: Handle,
     /// The tween of a one-liner, which drives it.
     pub tween: Option<Gd<Tween>>,
-    /// It was started for volumes, and ends when they have left.
-    pub serves_volumes: bool,
     /// Time alone changes nothing.
     pub is_resting: bool,
     /// It needs a step even if no time passes.
@@ -36,16 +34,7 @@ pub struct Run {
 impl Run {
     pub fn new(act: Act, clock: Clock, handle: Handle) -> Self {
         handle.status.progress.set(clock.progress);
-        Self {
-            act,
-            clock,
-            handle,
-            tween: None,
-            serves_volumes: false,
-            is_resting: false,
-            is_due: true,
-            exits: Vec::new(),
-        }
+        Self { act, clock, handle, tween: None, is_resting: false, is_due: true, exits: Vec::new() }
     }
 
     pub fn subjects(&self) -> std::slice::Iter<'_, Subject> {
@@ -66,8 +55,14 @@ impl Run {
         self.subjects().all(|subject| subject.target.is_present())
     }
 
+    pub fn serves_volumes(&self) -> bool {
+        matches!(&self.act, Act::Erosion(erosion) if erosion.serves_volumes)
+    }
+
+    /// A run that serves volumes is no effect of the user's, and leaves none.
     pub fn legacy(&self, target: InstanceId) -> Option<Legacy> {
-        let end = self.subjects().position(|subject| subject.id() == target)?;
+        let end =
+            self.subjects().position(|subject| subject.id() == target).filter(|_| !self.serves_volumes())?;
         Some(match &self.act {
             Act::Erosion(erosion) => erosion.legacy(),
             Act::Morph(morph) => morph.legacy(end),

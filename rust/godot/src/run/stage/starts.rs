@@ -42,8 +42,9 @@ impl Stage {
             Clock::new(drive, legacy.map_or(fresh_progress, |legacy| legacy.gone.into()), &subject.settings);
         let mut old = self.keys.get(&target.instance_id()).copied().and_then(|key| self.remove(key));
         let (had_stand_ins, inherited) = match old.as_mut().map(|old| &mut old.act) {
-            Some(Act::Erosion(erosion)) => (erosion.has_stand_ins(), erosion.bequeath(&subject)),
-            _ => (false, None),
+            Some(Act::Erosion(erosion)) => (erosion.has_stand_ins(), erosion.bequeath(&subject, &clock)),
+            Some(Act::Morph(morph)) => (morph.has_voxels(), None),
+            None => (false, None),
         };
         self.retire(old);
         self.dissolved.remove(&target.instance_id());
@@ -64,9 +65,10 @@ impl Stage {
         };
         // With nothing gone, a legacy passes on no pattern.
         let (old, legacy) = (&erosion.subject, erosion.subject.legacy(0.0));
-        if let Ok(subject) =
+        if let Ok(mut subject) =
             Subject::new(&old.target.root, &Rc::new(settings), Some(&legacy), &old.services, false)
         {
+            subject.keep_aim_of(old);
             *clock = Clock::new(clock.drive, clock.progress, &subject.settings);
             erosion.retune(subject, clock);
         }
@@ -74,7 +76,9 @@ impl Stage {
 
     /// Marks a run as there for volumes alone.
     pub fn dedicate_to_volumes(&mut self, id: RunId) {
-        self.stir(id).into_iter().for_each(|run| run.serves_volumes = true);
+        if let Some(Run { act: Act::Erosion(erosion), .. }) = self.stir(id) {
+            erosion.serves_volumes = true;
+        }
     }
 
     /// Starts a morph. One in flight the other way is turned around. If it fails, nothing has changed.

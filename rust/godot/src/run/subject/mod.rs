@@ -62,6 +62,8 @@ pub struct Subject {
     /// The edge of the effect that it took over from, and the share of that which still shows.
     earlier_edge: Option<(Edge, f32)>,
     showing: Showing,
+    /// Its pattern was given for this call, and is not that of its settings.
+    is_aimed: bool,
     is_past_limits: bool,
     /// Some texture was not built yet, as a noise texture is not in `_ready`. It is tried once more.
     lacks_textures: bool,
@@ -112,6 +114,7 @@ impl Subject {
                 .map(|legacy| (legacy.edge, 1.0))
                 .filter(|(edge, _)| *edge != Edge::of(settings)),
             showing: Showing::Whole,
+            is_aimed: false,
             is_past_limits: false,
             lacks_textures: assets.misses.get() != misses,
         };
@@ -150,6 +153,17 @@ impl Subject {
             Aim::From(point) => Pattern::Point(self.survey.probes.to_rest(point, &self.target.posed)),
             Aim::Along(direction) => Pattern::Axis(self.orientation().inverse() * direction),
         };
+        self.take_pattern(pattern);
+    }
+
+    pub fn keep_aim_of(&mut self, earlier: &Self) {
+        if earlier.is_aimed {
+            self.take_pattern(earlier.field.recipe.pattern.clone());
+        }
+    }
+
+    fn take_pattern(&mut self, pattern: Pattern) {
+        self.is_aimed = true;
         self.refit(Recipe { pattern, ..self.field.recipe.clone() });
     }
 
