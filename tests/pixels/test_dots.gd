@@ -226,3 +226,23 @@ func test_voxels_of_a_mesh_with_no_material_keep_its_grey():
 	var whole = await grab()
 	sim.erode(quad, Make.voxels({dot_size = 0.25}))
 	check_equal((await grab()).differences(whole, 16), 0, "the pixels that differ")
+
+
+func test_voxels_have_the_colour_that_vertex_colours_and_literals_are_drawn_in():
+	light_flatly()
+	var arrays = Make.with(QuadMesh.new(), {size = Vector2(2, 2)}).get_mesh_arrays()
+	arrays[Mesh.ARRAY_COLOR] = PackedColorArray(range(4).map(func(_corner): return Color(0.5, 0.3, 0.1)))
+	var mesh = ArrayMesh.new()
+	mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
+	var code = "shader_type spatial; void fragment() { ALBEDO = %s; }"
+	for material in [
+		Make.paint({vertex_color_use_as_albedo = true}),
+		Make.paint({vertex_color_use_as_albedo = true, vertex_color_is_srgb = true}),
+		Make.shaded(code % "COLOR.rgb"),
+		Make.shaded(code % "vec3(0.5, 0.3, 0.1)"),
+	]:
+		var quad = add(Make.instance(mesh, material))
+		var drawn = (await grab()).color(pixel_of(Vector3.ZERO))
+		var sampled = DissolveSim.sample(quad, 0.5, 100).colors[0]
+		check(Picture.is_like(sampled, drawn, 0.03), "%s is %s" % [sampled, drawn])
+		quad.free()

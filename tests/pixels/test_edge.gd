@@ -59,6 +59,20 @@ func test_an_interior_fills_the_holes():
 	check(solid.count_like(Color.CYAN) > 500, "the interior shows")
 
 
+func test_a_mirrored_part_with_an_interior_keeps_its_look():
+	var bumps = Make.texture(16, func(uv): return Color(0.2 + 0.6 * uv.x, 0.3, 1.0))
+	var settings = {interior_enabled = true, interior_color = Color.CYAN}
+	for cull_mode in 3:
+		var material = Make.paint({normal_enabled = true, normal_texture = bumps, cull_mode = cull_mode})
+		var ball = add(Make.with(Make.ball(material), {scale = Vector3(-1, 1, 1)}))
+		await check_cuts_cleanly(ball, "a mirrored ball culled by %d" % cull_mode, settings)
+		var picture = await grab_at(sim.erode(ball, Make.cut(settings.merged({edge_width = 0.001}))), 0.3)
+		# With the front culled, the near side is the inside.
+		var most = picture.covered() * (1.0 if cull_mode == BaseMaterial3D.CULL_FRONT else 0.4)
+		check_between(picture.count_like(Color.CYAN), 500, most, "the interior's pixels")
+		ball.free()
+
+
 func test_a_reveal_material_leaves_no_hole_and_stays():
 	var quad = add(Make.quad(Make.flat(Color.BLUE)))
 	var effect = Make.cut({reveal_material = Make.flat(Color.GREEN), edge_width = 0.001})
@@ -68,7 +82,7 @@ func test_a_reveal_material_leaves_no_hole_and_stays():
 	await until_finished(sim.play(quad, effect))
 	await frames(3)
 	check_equal((await grab()).count_like(Color.GREEN), half.area(), "the pixels revealed at the end")
-	check(not sim.is_processing(), "the sim rests")
+	check(not sim.is_processing() and not sim.is_dissolved(quad), "the sim rests, with the statue there")
 
 	var burning = await grab_at(sim.erode(quad, Make.cut({edge_width = 0.001})), 0.5)
 	check_near(burning.count_like(Color.GREEN) / float(half.area()), 0.5, 0.05, "what is left of the statue")

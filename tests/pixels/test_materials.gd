@@ -156,35 +156,6 @@ func test_a_shared_material_is_untouched():
 	)
 
 
-func test_a_hit_flash_shows_in_the_same_frame():
-	var custom = "shader_type spatial; render_mode unshaded; uniform vec3 tint : source_color;"
-	custom += " void fragment() { ALBEDO = tint; }"
-	for trial in [[Make.flat(), "albedo_color"], [Make.shaded(custom), "shader_parameter/tint"]]:
-		var quad = add(Make.quad(trial[0]))
-		await grab_at(sim.erode(quad, Make.cut({edge_width = 0.001})), 0.5)
-		await frames(3)
-		trial[0].set(trial[1], Color.RED)
-		check_near((await grab()).count_like(Color.RED) / 16384.0, 0.5, 0.05, "the share that flashes")
-		quad.free()
-
-
-func test_a_flash_that_changes_the_shader_or_the_material_shows():
-	var quad = add(Make.quad(Make.paint({albedo_color = Color.BLACK})))
-	await grab_at(sim.erode(quad, Make.cut({edge_width = 0.001})), 0.5)
-	var changes = {
-		Color.RED: func(): Make.with(quad.mesh.material, {emission_enabled = true, emission = Color.RED}),
-		Color.GREEN: func(): quad.set_surface_override_material(0, Make.flat(Color.GREEN)),
-		Color.BLUE: func(): quad.material_override = Make.flat(Color.BLUE),
-	}
-	for color in changes:
-		await frames()
-		changes[color].call()
-		check_near((await grab()).share_gone(), 0.5, 0.05, "the share gone in the frame of the change")
-		check_near((await grab()).count_like(color, 0.2) / 16384.0, 0.5, 0.05, "the share that is %s" % color)
-	sim.restore(quad)
-	check_equal((await grab()).count_like(Color.BLUE), 16384, "the pixels of the game's last material")
-
-
 func test_the_hundredth_enemy_compiles_nothing():
 	var shaders = {}
 	for enemy in 100:

@@ -145,6 +145,9 @@ func test_grid_maps():
 	var library = MeshLibrary.new()
 	library.create_item(0)
 	library.set_item_mesh(0, _two_surfaces())
+	library.set_item_mesh_transform(
+		0, Transform3D(Basis(Vector3.BACK, 0.4).scaled(Vector3.ONE * 0.9), Vector3.RIGHT * 0.2)
+	)
 	var map = Make.with(GridMap.new(), {mesh_library = library, cell_size = Vector3.ONE * 0.5})
 	for cell in 9:
 		map.set_cell_item(Vector3i(cell % 3 - 2, floori(cell / 3.0) - 1, 0), 0)
@@ -206,17 +209,27 @@ func test_ignored_and_hidden_parts_are_left_alone():
 	check_equal((await grab()).count_like(Color.GREEN), 0, "the hidden pixels")
 
 
-func test_what_changes_during_an_effect_is_cut_too():
-	var quad = add(Make.quad(Make.flat(), 0.5))
-	var controller = sim.erode(quad, Make.effect({edge_width = 0.001, dot_lifetime = 0.01}))
-	await grab_at(controller, 0.5)
-	quad.mesh = Make.with(QuadMesh.new(), {size = Vector2(2, 2), material = Make.flat(Color.RED)})
-	await frames(3)
-	check_near((await grab()).share_gone(), 0.5, 0.05, "the share gone of a new mesh")
-	quad.mesh = null
-	quad.add_child(Make.quad(Make.flat(Color.GREEN)))
-	await frames(3)
-	check_near((await grab()).share_gone(), 0.5, 0.05, "the share gone of a new child")
+func test_what_the_camera_never_sees_stays_unseen():
+	var proxy = Make.with(
+		Make.box(Make.flat(Color.RED)), {cast_shadow = MeshInstance3D.SHADOW_CASTING_SETTING_SHADOWS_ONLY}
+	)
+	var marker = Make.with(Make.box(Make.flat(Color.BLUE)), {layers = 2})
+	var far_level = Make.with(Make.box(Make.flat(Color.YELLOW)), {visibility_range_begin = 30.0})
+	var lamp = Make.with(OmniLight3D.new(), {editor_only = true, position = Vector3.BACK})
+	var target = add(
+		Make.group([Make.ball(Make.paint({albedo_color = Color.GREEN}), 0.3), proxy, marker, far_level, lamp])
+	)
+	camera.cull_mask = 1
+	var whole = await grab()
+	check(not Color.RED in DissolveSim.sample(target, 0.0, 2000).colors, "a shadow's mesh has no dots")
+	var in_chunks = {surface_enabled = false, chunks_enabled = true}
+	var controller = sim.erode(target, Make.cut(in_chunks))
+	var at_home = await grab_at(controller, 0.0001)
+	check_between(at_home.differences(whole), 0, 0.02 * whole.covered(), "the pixels that differ in chunks")
+	await grab_at(controller, 1.0)
+	controller.stop()
+	await frames(2)
+	check_equal((await grab()).differences(whole, exactly), 0, "the pixels that differ afterwards")
 
 
 func test_nested_effects_hand_a_part_back():

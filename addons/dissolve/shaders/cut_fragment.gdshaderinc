@@ -34,10 +34,10 @@
 	_is_changed = _is_changed || _soot > 0.0;
 #endif
 #ifdef DISSOLVE_INTERIOR
+	// The engine leaves FRONT_FACING the wrong way round on a mirrored instance.
+	bool _is_inside = FRONT_FACING == (determinant(mat3(MODEL_MATRIX)) < 0.0);
 #ifdef DISSOLVE_CULLED_FRONT
-	bool _is_inside = FRONT_FACING;
-#else
-	bool _is_inside = !FRONT_FACING;
+	_is_inside = !_is_inside;
 #endif
 #ifdef DISSOLVE_VOLUMES
 	float _fill = 1.0;

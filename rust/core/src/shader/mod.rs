@@ -84,11 +84,17 @@ pub fn splice(code: &str, features: Features) -> Result<Spliced, SpliceError> {
         Some(body) => insert(body.start, format!("\n{vertex}")),
         None => insert(code.len(), format!("\nvoid vertex() {{\n{vertex}}}\n")),
     });
-    // At the end, so that every texture is read before a fragment is discarded.
-    edits.push(match &outline.fragment {
-        Some(body) => insert(body.end, format!("\n{fragment}")),
-        None => insert(code.len(), format!("\nvoid fragment() {{\n{fragment}}}\n")),
-    });
+    let culled_back = outline.culling(code).is_none_or(|mode| &code[mode] == "cull_back");
+    let first = if features.fills_interior() && culled_back {
+        format!("\n{}", sources::UNCULLED)
+    } else {
+        String::new()
+    };
+    match &outline.fragment {
+        // At the end, so that every texture is read before a fragment is discarded.
+        Some(body) => edits.extend([insert(body.start, first), insert(body.end, format!("\n{fragment}"))]),
+        None => edits.push(insert(code.len(), format!("\nvoid fragment() {{{first}\n{fragment}}}\n"))),
+    }
     edits.sort_by_key(|(range, _)| (range.start, range.end));
 
     let (mut result, mut copied) = (String::new(), 0);

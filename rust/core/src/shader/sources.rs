@@ -11,6 +11,7 @@ pub const DEFAULT_MATERIAL: &str = shader_file!("default_material.gdshader");
 /// Stands in for a material whose shader cannot take the cut.
 pub const FALLBACK_MATERIAL: &str = shader_file!("fallback_material.gdshader");
 pub(super) const VERTEX: &str = shader_file!("cut_vertex.gdshaderinc");
+pub(super) const UNCULLED: &str = shader_file!("cut_unculled.gdshaderinc");
 pub(super) const FRAGMENT: &str = shader_file!("cut_fragment.gdshaderinc");
 
 pub(super) fn declarations() -> String {

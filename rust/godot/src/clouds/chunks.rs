@@ -10,7 +10,7 @@ use dissolve_core::posed::Posed;
 use dissolve_core::sampling::Sample;
 use glam::{Mat3A, Quat, Vec3};
 use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, Mesh};
+use godot::classes::{ArrayMesh, GeometryInstance3D, Mesh};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -66,6 +66,8 @@ impl Chunks {
             let (mesh, surfaces) = shape(chunk, target, &mut arrays)?;
             let ghost = Ghost::new(mesh.get_rid(), venue.scenario(), venue.layers);
             let part = target.posed.body().pieces[chunk.triangles[0].0].part;
+            let node = Gd::try_from_instance_id(target.parts[part].slot.owner);
+            node.into_iter().for_each(|node: Gd<GeometryInstance3D>| ghost.imitate(&node));
             let cut =
                 cut(&ghost, &target.parts[part], &surfaces, dress(&this.settings, &this.field), library);
             let gone = if this.settings.surface_enabled { gone[index] } else { 0.0 };

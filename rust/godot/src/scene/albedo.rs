@@ -28,6 +28,11 @@ fn plain() -> (Albedo, Option<Gd<Texture2D>>) {
     (Albedo { tint: Vec4::splat(if shades_in_srgb() { 0.54 } else { 0.72 }), ..Albedo::default() }, None)
 }
 
+/// Colours that a shader does not convert are in whichever space it works in.
+fn as_shaded() -> VertexColors {
+    if shades_in_srgb() { VertexColors::Srgb } else { VertexColors::Linear }
+}
+
 fn of_standard(material: &Gd<BaseMaterial3D>) -> (Albedo, Option<Gd<Texture2D>>) {
     let (mut tint, mut texture) = (material.get_albedo(), material.get_texture(TextureParam::ALBEDO));
     // A black, emissive material gets its colour from the emission, as glTF's unlit scenes often do.
@@ -58,7 +63,7 @@ fn of_standard(material: &Gd<BaseMaterial3D>) -> (Albedo, Option<Gd<Texture2D>>)
             material.get_flag(Flags::SRGB_VERTEX_COLOR),
         ) {
             (false, _) => VertexColors::Ignored,
-            (true, false) => VertexColors::Linear,
+            (true, false) => as_shaded(),
             (true, true) => VertexColors::Srgb,
         },
         alpha_cutoff: match material.get_transparency() {
@@ -93,10 +98,11 @@ fn of_shader(material: &Gd<ShaderMaterial>, assets: &Assets) -> Option<(Albedo, 
     });
     let constant = uniforms
         .constant
-        .map(|[red, green, blue]| Color::from_rgb(red, green, blue).linear_to_srgb().to_core());
+        .map(|[red, green, blue]| Color::from_rgb(red, green, blue))
+        .map(|color| if shades_in_srgb() { color } else { color.linear_to_srgb() }.to_core());
     let albedo = Albedo {
         tint: tint.or(constant).unwrap_or(Vec4::ONE).with_w(1.0),
-        vertex_colors: if uniforms.vertex_color { VertexColors::Linear } else { VertexColors::Ignored },
+        vertex_colors: if uniforms.vertex_color { as_shaded() } else { VertexColors::Ignored },
         alpha_cutoff: if uniforms.has_alpha { FAINT } else { 0.0 },
         ..Albedo::default()
     };

@@ -9,10 +9,11 @@ use bytemuck::cast_slice;
 use dissolve_core::albedo::Texels;
 use dissolve_core::geometry::Geometry;
 use dissolve_core::shader::{AlbedoUniforms, albedo_uniforms};
-use godot::classes::{Mesh, RenderingServer, Shader, Texture2D};
+use godot::classes::{Mesh, RenderingServer, Shader, StandardMaterial3D, Texture2D};
 use godot::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::flats::MaterialSettings;
 use super::resource_cache::ResourceCache;
 use super::survey::Surveys;
 use super::{meshes, textures};
@@ -24,6 +25,8 @@ pub struct Assets {
     shaders: ResourceCache<Rc<AlbedoUniforms>>,
     /// The sprites and labels in use, whose meshes are no resources, by a hash of their vertices.
     flats: RefCell<FxHashMap<u64, Weak<Geometry>>>,
+    /// The materials that give them their shaders.
+    stand_ins: RefCell<FxHashMap<MaterialSettings, Gd<StandardMaterial3D>>>,
     pub surveys: Surveys,
     /// Goes up each time that a texture is asked for before it is built.
     pub misses: Cell<u32>,
@@ -38,12 +41,22 @@ impl Assets {
     /// One copy of equal geometries, so that a label read again still has the same shape.
     pub fn share(&self, geometry: Geometry) -> Arc<Geometry> {
         let (positions, uvs): (&[u32], &[u32]) = (cast_slice(&geometry.positions), cast_slice(&geometry.uvs));
-        let key = FxBuildHasher.hash_one((positions, uvs, cast_slice::<_, u32>(&geometry.colors)));
+        let key = FxBuildHasher.hash_one((positions, uvs));
         let mut flats = self.flats.borrow_mut();
         let known = flats.entry(key).or_default();
         let shared = known.upgrade().filter(|flat| **flat == geometry).unwrap_or_else(|| Arc::new(geometry));
         *known = Arc::downgrade(&shared);
         shared
+    }
+
+    /// The one material with these settings. It must not be changed.
+    pub fn stand_in(&self, settings: MaterialSettings) -> Gd<StandardMaterial3D> {
+        let make = || {
+            let mut material = StandardMaterial3D::new_gd();
+            settings.iter().for_each(|&(name, value)| material.set(name, &value.to_variant()));
+            material
+        };
+        self.stand_ins.borrow_mut().entry(settings).or_insert_with(make).clone()
     }
 
     /// Whether a mesh or a texture has been read, and is unchanged since.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use dissolve_core::albedo::{Albedo, Texels, VertexColors};
+use dissolve_core::albedo::{Albedo, Texels};
 use dissolve_core::geometry::Geometry;
-use godot::classes::base_material_3d::{BillboardMode, CullMode, Flags, ShadingMode, Transparency};
+use glam::Vec4;
+use godot::classes::base_material_3d::{BillboardMode, CullMode, ShadingMode, Transparency};
 use godot::classes::{
-    AnimatedSprite3D, AtlasTexture, GeometryInstance3D, RenderingServer, Sprite3D, StandardMaterial3D,
-    Texture2D,
+    AnimatedSprite3D, AtlasTexture, GeometryInstance3D, RenderingServer, Sprite3D, Texture2D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -57,7 +57,9 @@ pub fn surfaces(node: &Gd<GeometryInstance3D>, assets: &Assets) -> Vec<(Arc<Geom
     let server = RenderingServer::singleton();
     let mut pages = FxHashMap::<Rid, Option<Arc<Texels>>>::default();
     let read = |(surface, parameters): (usize, Rid)| {
-        let geometry = meshes::read_from_server(node.get_base(), surface as i32);
+        let mut geometry = meshes::read_from_server(node.get_base(), surface as i32);
+        // All vertices have one colour. As a tint, it can change and leave the shape as it was.
+        let tint = std::mem::take(&mut geometry.colors).first().copied().unwrap_or(Vec4::ONE);
         let page = server
             .material_get_param(parameters, "texture_albedo")
             .try_to::<Rid>()
@@ -71,11 +73,11 @@ pub fn surfaces(node: &Gd<GeometryInstance3D>, assets: &Assets) -> Vec<(Arc<Geom
         let is_msdf = !server.material_get_param(parameters, "msdf_pixel_range").is_nil();
         let albedo = Albedo {
             texture: if is_msdf { texture.as_deref().map(as_white_glyphs) } else { texture },
-            vertex_colors: VertexColors::Srgb,
+            tint,
             alpha_cutoff: if is_msdf { 0.5 } else { FAINT },
             ..Albedo::default()
         };
-        let material = material_like(node, &geometry, is_msdf);
+        let material = assets.stand_in(material_settings(node, &geometry, tint, is_msdf));
         (
             assets.share(geometry),
             albedo,
@@ -105,49 +107,45 @@ fn as_white_glyphs(page: &Texels) -> Arc<Texels> {
     Arc::new(Texels { width: page.width, pixels: page.pixels.iter().map(glyph).collect() })
 }
 
-/// Sets what `BaseMaterial3D::get_material_for_2d` would.
-fn material_like(node: &GeometryInstance3D, geometry: &Geometry, is_msdf: bool) -> Gd<StandardMaterial3D> {
+/// Properties of a standard material, each an enum, a flag or a number.
+pub type MaterialSettings = [(&'static str, i32); 14];
+
+/// What `BaseMaterial3D::get_material_for_2d` would set.
+fn material_settings(
+    node: &GeometryInstance3D,
+    geometry: &Geometry,
+    tint: Vec4,
+    is_msdf: bool,
+) -> MaterialSettings {
+    let number = |name: &str| node.get(name).try_to::<i32>().unwrap_or_default();
     let is_on = |name: &str| node.get(name).booleanize();
     let is_label = node.is_class("Label3D");
-    let transparency = match node.get("alpha_cut").try_to::<i32>() {
+    let transparency = match number("alpha_cut") {
         _ if !is_label && !is_on("transparent") => Transparency::DISABLED,
-        Ok(1) => Transparency::ALPHA_SCISSOR,
-        Ok(2) => Transparency::ALPHA_DEPTH_PRE_PASS,
-        Ok(3) => Transparency::ALPHA_HASH,
+        1 => Transparency::ALPHA_SCISSOR,
+        2 => Transparency::ALPHA_DEPTH_PRE_PASS,
+        3 => Transparency::ALPHA_HASH,
         _ => Transparency::ALPHA,
     };
-    let mut material = StandardMaterial3D::new_gd();
-    material.set_transparency(transparency);
-    material.set_shading_mode(if is_on("shaded") { ShadingMode::PER_PIXEL } else { ShadingMode::UNSHADED });
-    material.set_cull_mode(if is_on("double_sided") { CullMode::DISABLED } else { CullMode::BACK });
-    material.set_billboard_mode(billboard(node));
-    for name in ["texture_filter", "alpha_antialiasing_mode"] {
-        material.set(name, &node.get(name));
-    }
-    for (flag, is_set) in [
-        (Flags::SRGB_VERTEX_COLOR, true),
-        (Flags::ALBEDO_FROM_VERTEX_COLOR, true),
-        (Flags::ALBEDO_TEXTURE_MSDF, is_msdf),
-        (Flags::DISABLE_DEPTH_TEST, is_on("no_depth_test")),
-        (Flags::FIXED_SIZE, is_on("fixed_size")),
-        (Flags::BILLBOARD_KEEP_SCALE, billboard(node) != BillboardMode::DISABLED),
-        (
-            Flags::USE_TEXTURE_REPEAT,
-            geometry.uvs.iter().any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0),
-        ),
-    ] {
-        material.set_flag(flag, is_set);
-    }
-    if transparency == Transparency::ALPHA {
-        // The server does not tell a surface's priority, but its colour gives an outline away.
-        let distance = |name: &str| {
-            Some(node.get(name).try_to::<Color>().ok()?.to_core().distance(*geometry.colors.first()?))
-        };
-        let is_outline = is_label && distance("outline_modulate") < distance("modulate");
-        material.set(
-            "render_priority",
-            &node.get(if is_outline { "outline_render_priority" } else { "render_priority" }),
-        );
-    }
-    material
+    // The server does not tell a surface's priority, but its colour gives an outline away.
+    let distance = |name: &str| Some(node.get(name).try_to::<Color>().ok()?.to_core().distance(tint));
+    let is_outline = is_label && distance("outline_modulate") < distance("modulate");
+    let priority = number(if is_outline { "outline_render_priority" } else { "render_priority" });
+    let repeats = geometry.uvs.iter().any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
+    [
+        ("transparency", transparency.ord()),
+        ("shading_mode", if is_on("shaded") { ShadingMode::PER_PIXEL } else { ShadingMode::UNSHADED }.ord()),
+        ("cull_mode", if is_on("double_sided") { CullMode::DISABLED } else { CullMode::BACK }.ord()),
+        ("billboard_mode", billboard(node).ord()),
+        ("billboard_keep_scale", (billboard(node) != BillboardMode::DISABLED).into()),
+        ("texture_filter", number("texture_filter")),
+        ("texture_repeat", repeats.into()),
+        ("alpha_antialiasing_mode", number("alpha_antialiasing_mode")),
+        ("vertex_color_is_srgb", 1),
+        ("vertex_color_use_as_albedo", 1),
+        ("albedo_texture_msdf", is_msdf.into()),
+        ("no_depth_test", is_on("no_depth_test").into()),
+        ("fixed_size", is_on("fixed_size").into()),
+        ("render_priority", if transparency == Transparency::ALPHA { priority } else { 0 }),
+    ]
 }

@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use godot::classes::{GridMap, Mesh};
+use godot::classes::mesh::PrimitiveType;
+use godot::classes::{ArrayMesh, GridMap, Mesh, RenderingServer, SurfaceTool};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 thread_local! {
     static BAKES: RefCell<Vec<Weak<GridBake>>> = RefCell::default();
@@ -23,7 +25,7 @@ impl GridBake {
             bakes.retain(|bake| bake.strong_count() > 0);
             let is_baked = !meshes_of(&map).is_empty();
             if !is_baked {
-                map.make_baked_meshes();
+                bake(&mut map);
             }
             let same_map = |bake: &Rc<Self>| bake.map.instance_id_unchecked() == map.instance_id();
             bakes.iter().filter_map(Weak::upgrade).find(same_map).unwrap_or_else(|| {
@@ -41,6 +43,46 @@ impl GridBake {
             .zip(0..)
             .map(|(mesh, index)| (mesh, self.map.get_bake_mesh_instance(index)))
             .collect()
+    }
+}
+
+/// The map's own `make_baked_meshes` leaves out each item's transform and shadow setting.
+fn bake(map: &mut Gd<GridMap>) {
+    let Some(library) = map.get_mesh_library() else { return };
+    let mut groups = FxHashMap::<_, Gd<SurfaceTool>>::default();
+    let items = library.get_item_list();
+    for cell in map.get_used_cells().iter_shared() {
+        let item = map.get_cell_item(cell);
+        let Some(mesh) = items.contains(item).then(|| library.get_item_mesh(item)).flatten() else {
+            continue;
+        };
+        let basis = map.get_cell_item_basis(cell).scaled(Vector3::splat(map.get_cell_scale()));
+        let transform =
+            Transform3D::new(basis, map.map_to_local(cell)) * library.get_item_mesh_transform(item);
+        let octant = [cell.x, cell.y, cell.z].map(|place| place.div_euclid(map.get_octant_size()));
+        let is_solid = |&surface: &i32| {
+            let arrays = mesh.clone().try_cast::<ArrayMesh>().ok();
+            arrays.is_none_or(|mesh| mesh.surface_get_primitive_type(surface) == PrimitiveType::TRIANGLES)
+        };
+        // Grouped as the map groups its own instances, so that the same lights reach each.
+        for surface in (0..mesh.get_surface_count()).filter(is_solid) {
+            let tool = groups.entry((octant, item, surface)).or_insert_with(|| {
+                let mut tool = SurfaceTool::new_gd();
+                tool.begin(PrimitiveType::TRIANGLES);
+                tool.set_material(mesh.surface_get_material(surface).as_ref());
+                tool
+            });
+            tool.append_from(&mesh, surface, transform);
+        }
+    }
+    let commit = |((_, item, _), mut tool): (_, Gd<SurfaceTool>)| Some((item, tool.commit()?.to_variant()));
+    let (items, meshes): (Vec<i32>, VarArray) = groups.into_iter().filter_map(commit).unzip();
+    map.set("baked_meshes", &meshes.to_variant());
+    for (item, index) in items.into_iter().zip(0..) {
+        RenderingServer::singleton().instance_geometry_set_cast_shadows_setting(
+            map.get_bake_mesh_instance(index),
+            library.get_item_mesh_cast_shadow(item),
+        );
     }
 }
 

@@ -20,6 +20,7 @@ pub use self::grid_bake::GridBake;
 pub use self::look::Look;
 pub use self::meshes::array_at;
 pub use self::part::{Kind, Part, Slot};
+pub use self::resource_cache::ResourceCache;
 pub use self::survey::{Sampling, Survey};
 pub use self::target::{Detail, IGNORE_GROUP, Target};
 pub use self::textures::rest_texture;

@@ -59,6 +59,11 @@ impl Part {
         self.node.is_instance_valid() && self.node.is_inside_tree()
     }
 
+    /// Setting a cell makes a GridMap drop its bake.
+    pub fn has_lost_its_bake(&self) -> bool {
+        matches!(self.kind, Kind::Grid(_)) && !self.slot.owner.lookup_validity()
+    }
+
     /// Writes its joints and state into `pose`. A part that has gone stays where it was, hidden.
     pub fn read_pose(&mut self, index: usize, last: &Pose, pose: &mut Pose) {
         let state = &mut pose.parts[index];

@@ -1,6 +1,7 @@
 //! A server instance with no node: no script, physics or sound, and nothing to save.
 
-use godot::classes::RenderingServer;
+use godot::classes::{GeometryInstance3D, RenderingServer};
+use godot::obj::EngineEnum;
 use godot::prelude::*;
 
 use crate::scene::Slot;
@@ -19,6 +20,24 @@ impl Ghost {
         server.instance_set_layer_mask(instance, layers);
         server.instance_set_visible(instance, false);
         Self { slot: Slot { instance, owner: owner.instance_id(), node: None }, _owner: owner }
+    }
+
+    /// Has it seen by the cameras that see `node`, from as far, and cast shadows as that does.
+    pub fn imitate(&self, node: &GeometryInstance3D) {
+        let (mut server, instance) = (RenderingServer::singleton(), self.slot.instance);
+        server.instance_set_layer_mask(instance, node.get_layer_mask());
+        server.instance_geometry_set_cast_shadows_setting(
+            instance,
+            EngineEnum::from_ord(node.get_cast_shadows_setting().ord()),
+        );
+        server.instance_geometry_set_visibility_range(
+            instance,
+            node.get_visibility_range_begin(),
+            node.get_visibility_range_end(),
+            node.get_visibility_range_begin_margin(),
+            node.get_visibility_range_end_margin(),
+            EngineEnum::from_ord(node.get_visibility_range_fade_mode().ord()),
+        );
     }
 
     /// Shows it at `transform`, or hides it.

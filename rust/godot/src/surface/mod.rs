@@ -3,6 +3,7 @@
 mod ambience;
 mod claims;
 mod cut;
+mod fingerprint;
 mod ghost;
 mod noise;
 mod originals;

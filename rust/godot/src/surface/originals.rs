@@ -1,14 +1,13 @@
 //! Follows the users' materials that are being cut: their shaders, and the values that the game gives them.
 
 use std::cell::{Cell, OnceCell, Ref, RefCell};
-use std::hash::{Hash, Hasher};
 use std::rc::{Rc, Weak};
 
-use godot::classes::base_material_3d::{Feature, Flags, TextureParam};
 use godot::classes::{BaseMaterial3D, ClassDb, RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::FxHashMap;
 
+use super::fingerprint::Fingerprints;
 use super::probe;
 use super::programs::{Program, Programs};
 use crate::report;
@@ -53,6 +52,9 @@ pub struct Originals {
     pub programs: Programs,
     live: RefCell<FxHashMap<LookId, Weak<Original>>>,
     unasked: RefCell<Vec<Weak<Original>>>,
+    /// A label gets new parameters with each change, and would never be cut if each had to wait for the probe.
+    stand_ins: RefCell<FxHashMap<InstanceId, Rc<Program>>>,
+    fingerprints: Fingerprints,
     frame: Cell<u64>,
     has_warned: Cell<bool>,
 }
@@ -78,7 +80,7 @@ impl Originals {
     /// Materials have no signal for a changed value, so they are compared once a frame.
     pub fn poll<'a>(&self, original: &'a Rc<Original>) -> Ref<'a, State> {
         if original.state.borrow().polled != Some(self.frame.get()) {
-            if original.state.borrow().fingerprint != original.fingerprint() {
+            if original.state.borrow().fingerprint != original.fingerprint(&self.fingerprints) {
                 self.find_program(original);
             }
             let mut state = original.state.borrow_mut();
@@ -92,7 +94,10 @@ impl Originals {
     }
 
     fn find_program(&self, original: &Rc<Original>) {
-        original.state.borrow_mut().fingerprint = original.fingerprint();
+        original.state.borrow_mut().fingerprint = original.fingerprint(&self.fingerprints);
+        if let Some(program) = original.stand_in().and_then(|id| self.stand_ins.borrow().get(&id).cloned()) {
+            return original.set_program(program);
+        }
         if let Class::Standard(_) = original.class {
             if !original.is_unasked.replace(true) {
                 self.unasked.borrow_mut().push(Rc::downgrade(original));
@@ -124,13 +129,19 @@ impl Originals {
                         "this engine does not give out the code of standard materials, so they are cut with a plain shader.",
                     );
                 }
-                original.set_program(program.unwrap_or_else(|| originals.programs.fallback()));
+                let program = program.unwrap_or_else(|| originals.programs.fallback());
+                originals
+                    .stand_ins
+                    .borrow_mut()
+                    .extend(original.stand_in().map(|id| (id, Rc::clone(&program))));
+                original.set_program(program);
             }
         });
     }
 
     pub fn sweep(&self) {
         self.live.borrow_mut().retain(|_, original| original.strong_count() > 0);
+        self.fingerprints.sweep();
     }
 }
 
@@ -176,26 +187,16 @@ impl Original {
             .reduce(|hash, next| hash.wrapping_mul(31) ^ next)
     }
 
-    /// Changes when the game switches something on that takes another shader, as a hit flash may.
-    fn fingerprint(&self) -> u64 {
-        let mut hasher = FxHasher::default();
-        self.shader().map(|shader| shader.instance_id()).hash(&mut hasher);
-        if let Class::Standard(standard) = &self.class {
-            (0..Feature::MAX.ord())
-                .for_each(|feature| standard.get_feature(Feature::from_ord(feature)).hash(&mut hasher));
-            (0..Flags::MAX.ord()).for_each(|flag| standard.get_flag(Flags::from_ord(flag)).hash(&mut hasher));
-            (standard.get_transparency(), standard.get_shading_mode(), standard.get_blend_mode())
-                .hash(&mut hasher);
-            (standard.get_cull_mode(), standard.get_billboard_mode(), standard.get_depth_draw_mode())
-                .hash(&mut hasher);
-            (standard.get_texture_filter(), standard.get_emission_operator(), standard.is_grow_enabled())
-                .hash(&mut hasher);
-            (standard.get_diffuse_mode(), standard.get_specular_mode(), standard.get_distance_fade())
-                .hash(&mut hasher);
-            (standard.is_proximity_fade_enabled(), standard.get_texture(TextureParam::ALBEDO).is_some())
-                .hash(&mut hasher);
+    fn fingerprint(&self, prints: &Fingerprints) -> u64 {
+        match &self.class {
+            Class::Standard(material) => prints.of_standard(material),
+            _ => self.shader().map_or(0, |shader| prints.of_shader(&shader)),
         }
-        hasher.finish()
+    }
+
+    /// Its material, if that is one of ours which stands in for a sprite's or a label's.
+    fn stand_in(&self) -> Option<InstanceId> {
+        self.look.parameters.and(self.look.material.as_ref()).map(Gd::instance_id)
     }
 
     fn set_program(&self, program: Rc<Program>) {
@@ -222,6 +223,9 @@ impl State {
                     shader.get_default_texture_parameter(name).map_or(value, |texture| texture.to_variant());
             }
             if value != *known {
+                // The game may edit its array in place, and a shared one would always seem unchanged.
+                let is_array = value.get_type().ord() >= VariantType::ARRAY.ord();
+                let value = if is_array { value.call("duplicate", &[]) } else { value };
                 (*known, *version, self.version) = (value, next_version, next_version);
             }
         }

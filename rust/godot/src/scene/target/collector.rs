@@ -6,6 +6,7 @@ use dissolve_core::albedo::Albedo;
 use dissolve_core::body::{PartPose, Piece, Pose, Rig};
 use dissolve_core::geometry::Geometry;
 use glam::{Affine3A, Mat4, Vec3, Vec4};
+use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::ArrayFormat;
 use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{
@@ -15,7 +16,7 @@ use godot::classes::{
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{Detail, IGNORE_GROUP, frame_of};
+use super::{Branch, Detail, IGNORE_GROUP, frame_of};
 use crate::convert::ToCore;
 use crate::report;
 use crate::scene::backlog::{self, Backlog, MOST_MESH_AT_ONCE};
@@ -38,6 +39,7 @@ struct Placement {
     rest: Affine3A,
     hidden: bool,
     depth: usize,
+    parent: Option<InstanceId>,
 }
 
 /// A surface's geometry, colour and passes.
@@ -54,7 +56,7 @@ pub(super) struct Collector<'a> {
     albedos: FxHashMap<Option<InstanceId>, Albedo>,
     pub parts: Vec<Part>,
     pub ambience: Vec<Gd<VisualInstance3D>>,
-    pub branches: Vec<(Gd<Node>, i32)>,
+    pub branches: Vec<Branch>,
     pub drawn: Vec<Drawn>,
     pub pieces: Vec<Piece>,
     pub rest: Pose,
@@ -97,7 +99,7 @@ impl<'a> Collector<'a> {
         // The flag says whether the node's transform is relative to its parent's.
         let mut queue = vec![(
             self.root.clone().upcast::<Node>(),
-            Placement { rest: to_frame, hidden: false, depth: 0 },
+            Placement { rest: to_frame, hidden: false, depth: 0, parent: None },
             false,
         )];
         while let Some((node, mut place, has_parent)) = queue.pop() {
@@ -115,13 +117,15 @@ impl<'a> Collector<'a> {
                 }
             }
             let children = node.get_children();
+            let below =
+                Placement { depth: place.depth + 1, parent: Some(node.instance_id_unchecked()), ..place };
             for child in children.iter_shared().collect::<Vec<_>>().into_iter().rev() {
                 // A viewport's contents are a picture, not a part.
                 if !child.is_in_group(&ignored) && !child.is_class(&viewport) {
-                    queue.push((child, Placement { depth: place.depth + 1, ..place }, spatial.is_some()));
+                    queue.push((child, below, spatial.is_some()));
                 }
             }
-            self.branches.push((node, children.len() as i32));
+            self.branches.push(Branch { node, parent: place.parent, children: children.len() as i32 });
             let counts = [
                 (found.len(), MAX_PARTS, "parts"),
                 (self.branches.len(), MAX_NODES, "nodes"),
@@ -184,6 +188,8 @@ impl<'a> Collector<'a> {
                     );
                 }
             }
+            // The server hides such a light, though its node is visible.
+            Err(Err(other)) if other.get("editor_only").booleanize() => {}
             Err(Err(other)) if AMBIENT_CLASSES.iter().any(|class| other.is_class(*class)) => {
                 self.ambience.push(other.cast())
             }
@@ -195,7 +201,7 @@ impl<'a> Collector<'a> {
         let own_materials = |mesh: &Gd<Mesh>, surface: i32| {
             node.get_material_override().or_else(|| mesh.surface_get_material(surface))
         };
-        let (kind, mesh, surfaces) = match class {
+        let (kind, mesh, mut surfaces) = match class {
             Class::Mesh(instance) => {
                 let mesh = instance.get_mesh()?;
                 let surfaces =
@@ -239,6 +245,10 @@ impl<'a> Collector<'a> {
                 (Kind::Flat, None, flats::surfaces(node, self.assets).into_iter().map(dress).collect())
             }
         };
+        if node.get_cast_shadows_setting() == ShadowCastingSetting::SHADOWS_ONLY {
+            // What is all cut out sheds no dots.
+            surfaces.iter_mut().for_each(|(_, albedo, _)| albedo.alpha_cutoff = f32::INFINITY);
+        }
         let slot = Slot::of(&node.clone().upcast());
         self.add_part(node.clone().upcast(), slot, kind, mesh.as_ref(), surfaces, place);
         Some(())

@@ -30,6 +30,23 @@ pub struct Detail {
     pub is_sketch: bool,
 }
 
+/// A node of a target, and its place in the tree when that was read.
+struct Branch {
+    node: Gd<Node>,
+    /// `None` for the root, which may go anywhere.
+    parent: Option<InstanceId>,
+    children: i32,
+}
+
+impl Branch {
+    fn has_changed(&self) -> bool {
+        let parent = || self.node.get_parent().map(|parent| parent.instance_id_unchecked());
+        !self.node.is_instance_valid()
+            || self.node.get_child_count() != self.children
+            || (self.parent.is_some() && parent() != self.parent)
+    }
+}
+
 pub struct Target {
     pub root: Gd<Node3D>,
     pub parts: Vec<Part>,
@@ -38,8 +55,7 @@ pub struct Target {
     pub posed: Posed,
     /// The meshes and textures that a sketch has left out.
     pub unread: Backlog,
-    /// Every node in it, with its number of children.
-    branches: Vec<(Gd<Node>, i32)>,
+    branches: Vec<Branch>,
     drawn: Vec<Drawn>,
     /// The pose before the present one, kept for its buffers.
     spare: Pose,
@@ -90,11 +106,12 @@ impl Target {
 
     /// Whether the game has changed its nodes, meshes or materials since it was read.
     pub fn is_stale(&self, assets: &Assets) -> bool {
-        self.branches
-            .iter()
-            .any(|(node, children)| !node.is_instance_valid() || node.get_child_count() != *children)
+        self.branches.iter().any(Branch::has_changed)
             || self.drawn.iter().any(Drawn::has_changed)
-            || self.parts.iter().any(|part| part.mesh.is_some_and(|mesh| !assets.holds(mesh)))
+            || self
+                .parts
+                .iter()
+                .any(|part| part.mesh.is_some_and(|mesh| !assets.holds(mesh)) || part.has_lost_its_bake())
     }
 
     /// Says whether anything has moved.
