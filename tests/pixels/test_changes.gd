@@ -124,3 +124,13 @@ func test_a_grid_map_stays_cut_when_a_cell_is_set():
 	map.set_cell_item(Vector3i.ZERO, 0)
 	await frames(3)
 	check_near((await grab()).share_gone(), 0.5, 0.05, "the share gone")
+
+
+func test_a_part_taken_from_a_dissolved_target_shows():
+	var sword = Make.quad(Make.flat(Color.GREEN), 1.0)
+	var enemy = add(Make.group([Make.quad(Make.flat(Color.RED)), Make.group([sword])]))
+	await until_finished(sim.play(enemy, Make.cut()))
+	sword.reparent(view)
+	var picture = await grab()
+	check_equal([picture.covered(), picture.count_like(Color.GREEN)], [4096, 4096], "all pixels, and its")
+	check(sim.is_dissolved(enemy), "the rest stays dissolved")

@@ -28,6 +28,10 @@ impl Slot {
     pub fn of(node: &Gd<VisualInstance3D>) -> Self {
         Self { instance: node.get_instance(), owner: node.instance_id(), node: Some(node.instance_id()) }
     }
+
+    pub fn node(self) -> Option<Gd<Node3D>> {
+        Gd::try_from_instance_id(self.node?).ok()
+    }
 }
 
 pub enum Kind {

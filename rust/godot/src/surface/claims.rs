@@ -47,6 +47,10 @@ impl Claim {
         claim
     }
 
+    pub fn node(&self) -> Option<Gd<Node3D>> {
+        self.slot.node()
+    }
+
     /// Applies it again, after the node's own setters have overwritten the server.
     pub fn reassert(&self) {
         CLAIMS.with_borrow(|(_, claims)| {
@@ -134,8 +138,7 @@ fn apply(slot: Slot, stack: &[(u64, Override)], changed: &Override) {
 /// light with a dangling pointer. Hiding the instance parts them first.
 fn set_layers(slot: Slot, layers: u32) {
     let mut server = RenderingServer::singleton();
-    let node = slot.node.and_then(|node| Gd::<Node3D>::try_from_instance_id(node).ok());
-    let is_visible = node.is_some_and(|node| node.is_inside_tree() && node.is_visible_in_tree());
+    let is_visible = slot.node().is_some_and(|node| node.is_inside_tree() && node.is_visible_in_tree());
     if is_visible {
         server.instance_set_visible(slot.instance, false);
     }

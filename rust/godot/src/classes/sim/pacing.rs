@@ -26,9 +26,8 @@ fn with_sim(id: InstanceId, action: impl FnOnce(&mut DissolveSim)) {
     }
 }
 
-fn on_exit(sim: InstanceId, target: &Gd<Node3D>) -> Connection {
-    let id = target.instance_id();
-    Connection::new(target, "tree_exiting", move || {
+fn on_exit(sim: InstanceId, id: InstanceId, node: &Gd<Node3D>) -> Connection {
+    Connection::new(node, "tree_exiting", move || {
         let note = move || with_sim(sim, |sim| sim.change_stage(|stage| stage.note_departure(id)));
         any_thread(note).call_deferred(&[]);
     })

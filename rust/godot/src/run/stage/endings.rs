@@ -103,29 +103,36 @@ impl Stage {
             }
         };
         for subject in hidden {
-            let (target, exit) = (subject.id(), (self.on_exit)(self.sim, &subject.target.root));
-            self.dissolved.insert(
-                target,
-                Dissolved { remains: subject.into_remains(), by: run.handle.id(), _exit: exit },
-            );
+            let (target, root) = (subject.id(), subject.target.root.clone());
+            let remains = subject.into_remains();
+            let parts = remains.nodes().filter(|node| *node != root);
+            let exits =
+                parts.chain([root.clone()]).map(|node| (self.on_exit)(self.sim, target, &node)).collect();
+            self.dissolved.insert(target, Dissolved { remains, by: run.handle.id(), _exits: exits });
         }
     }
 
     /// A target that has left the tree for good ends its effect. A dissolved one stays hidden until it is freed.
     pub(super) fn settle_departures(&mut self) {
-        let mut departed = std::mem::take(&mut self.departed);
-        departed.retain(|&target| {
+        for target in std::mem::take(&mut self.departed) {
             if let Some(&key) =
                 self.keys.get(&target).filter(|_| self.run(target).is_some_and(|run| !run.is_present()))
             {
                 self.interrupt(key);
             }
+            if let Some(dissolved) = self.dissolved.get_mut(&target) {
+                Gd::try_from_instance_id(target)
+                    .into_iter()
+                    .for_each(|root| dissolved.remains.keep_to(&root));
+                self.shelved.insert(target);
+            }
+        }
+        self.shelved.retain(|&target| {
             let node = Gd::<Node>::try_from_instance_id(target);
             if node.is_err() {
                 self.needs_sweep |= self.dissolved.remove(&target).is_some();
             }
             node.is_ok_and(|node| !node.is_inside_tree()) && self.dissolved.contains_key(&target)
         });
-        self.departed = departed;
     }
 }

@@ -25,8 +25,12 @@ use crate::services::Services;
 struct Dissolved {
     remains: Remains,
     by: RunId,
-    _exit: Connection,
+    /// To its leaving the tree, and each part's.
+    _exits: Vec<Connection>,
 }
+
+/// Has [`Stage::note_departure`] called on a sim for a target, deferred, whenever the node leaves the tree.
+pub type OnExit = fn(sim: InstanceId, target: InstanceId, node: &Gd<Node3D>) -> Connection;
 
 pub struct Stage {
     /// Keyed by the order in which they began, so that stepping is the same on every run.
@@ -40,20 +44,20 @@ pub struct Stage {
     dissolved: FxHashMap<InstanceId, Dissolved>,
     leftovers: Vec<Leftover>,
     rehearsals: Vec<Rehearsal>,
-    /// Targets that have left the tree since the last step, and dissolved ones that may yet be freed out there.
+    /// Targets that have left the tree since the last step, or lost a part to that.
     departed: BTreeSet<InstanceId>,
+    /// Dissolved targets out of the tree, which may be freed there with no signal.
+    shelved: BTreeSet<InstanceId>,
     is_watched: bool,
     needs_sweep: bool,
-    /// Connects to a target's leaving the tree.
-    on_exit: fn(InstanceId, &Gd<Node3D>) -> Connection,
+    on_exit: OnExit,
     sim: InstanceId,
     pub services: Rc<Services>,
 }
 
 impl Stage {
-    /// `on_exit` must have [`Self::note_departure`] called, deferred, whenever the given target leaves the tree.
-    pub fn new(sim: InstanceId, on_exit: fn(InstanceId, &Gd<Node3D>) -> Connection) -> Self {
-        let (awake, asleep, keys, dissolved, leftovers, rehearsals, departed) = Default::default();
+    pub fn new(sim: InstanceId, on_exit: OnExit) -> Self {
+        let (awake, asleep, keys, dissolved, leftovers, rehearsals, departed, shelved) = Default::default();
         let services = Rc::new(Services::new(sim));
         Self {
             awake,
@@ -65,6 +69,7 @@ impl Stage {
             leftovers,
             rehearsals,
             departed,
+            shelved,
             is_watched: false,
             needs_sweep: false,
             on_exit,

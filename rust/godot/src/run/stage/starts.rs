@@ -131,7 +131,10 @@ impl Stage {
 
     fn insert(&mut self, mut run: Run) {
         self.next_key += 1;
-        run.exits = run.subjects().map(|subject| (self.on_exit)(self.sim, &subject.target.root)).collect();
+        run.exits = run
+            .subjects()
+            .map(|subject| (self.on_exit)(self.sim, subject.id(), &subject.target.root))
+            .collect();
         self.keys
             .extend(run.subjects().map(Subject::id).chain([run.handle.id()]).map(|id| (id, self.next_key)));
         self.awake.insert(self.next_key, run);

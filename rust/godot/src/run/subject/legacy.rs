@@ -26,9 +26,22 @@ pub struct Legacy {
 
 /// Keeps a dissolved target hidden, at no cost for each frame.
 pub struct Remains {
-    _claims: Vec<Claim>,
+    claims: Vec<Claim>,
     _bakes: Vec<Rc<GridBake>>,
     pub legacy: Legacy,
+}
+
+impl Remains {
+    pub fn nodes(&self) -> impl Iterator<Item = Gd<Node3D>> {
+        self.claims.iter().filter_map(Claim::node)
+    }
+
+    /// Shows the parts that have been taken from under `root`, such as a dropped weapon.
+    pub fn keep_to(&mut self, root: &Gd<Node>) {
+        let is_under =
+            |node: Gd<Node3D>| node.instance_id() == root.instance_id() || root.is_ancestor_of(&node);
+        self.claims.retain(|claim| claim.node().is_some_and(is_under));
+    }
 }
 
 impl Legacy {
@@ -70,7 +83,7 @@ impl Subject {
         self.show(Showing::Hidden(1.0));
         let bake = |part: &Part| if let Kind::Grid(bake) = &part.kind { Some(Rc::clone(bake)) } else { None };
         Remains {
-            _claims: self.hidden.drain(..).chain(self.hidden_ambience.drain(..)).collect(),
+            claims: self.hidden.drain(..).chain(self.hidden_ambience.drain(..)).collect(),
             _bakes: self.target.parts.iter().filter_map(bake).collect(),
             legacy: Legacy { wearing: None, ..self.legacy(1.0) },
         }
