@@ -225,3 +225,23 @@ func test_dots_do_not_keep_the_flash_of_the_killing_blow():
 			check_near(
 				colors.count(Color.GREEN) / float(colors.size()), 0.8, 0.07, "the share that left green"
 			)
+
+
+func test_the_floor_is_where_the_target_is_when_its_dots_leave():
+	var box = add(Make.box())
+	var falling = {gravity = Vector3(0, -10, 0), floor_mode = DissolveEffect.FLOOR_TARGET}
+	var controller = sim.erode(box, Make.still(falling))
+	for frame in 10:
+		box.position.y -= 0.5
+		await frames()
+	controller.progress = 1.0
+	await seconds(1.0)
+	check_near(Make.bounds(controller.get_dot_positions()).end.y, -5.5, 0.02, "the height of the dots")
+
+
+func test_voxels_gather_where_a_spawner_puts_their_target():
+	var box = add(Make.box())
+	var controller = sim.play_backwards(box, Make.voxels({duration = 0.5, drift = Vector3.ZERO}))
+	box.position.x = 100.0
+	await seconds(0.2)
+	check_near(Make.mean(controller.get_dot_positions()), box.position, 3.0, "the middle of the dots")

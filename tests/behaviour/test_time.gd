@@ -145,3 +145,19 @@ func test_a_hit_flash_reaches_a_resting_cut():
 	quad.mesh.material.albedo_color = Color.RED
 	check_near((await grab()).count_like(Color.RED) / 16384.0, 0.5, 0.05, "the share that flashes")
 	check(not sim.is_processing(), "the sim still rests")
+
+
+func test_a_servers_stripped_mesh_takes_as_long_as_the_real_one():
+	var real = add(Make.box())
+	var stripped = add(Make.instance(real.mesh.create_placeholder()))
+	var lengths = []
+	for target in [real, stripped]:
+		await frames()
+		lengths.append(await until_finished(sim.play(target, Make.effect())))
+		sim.restore(target)
+	check_near(lengths[1], lengths[0], 1, "the frames of a play")
+	DissolveController.dissolve_object(stripped, 0.2)
+	await seconds(0.1)
+	check(is_instance_valid(stripped), "a one-liner runs on")
+	await seconds(0.2)
+	check(not is_instance_valid(stripped), "and then frees it")

@@ -134,3 +134,14 @@ func test_a_part_taken_from_a_dissolved_target_shows():
 	var picture = await grab()
 	check_equal([picture.covered(), picture.count_like(Color.GREEN)], [4096, 4096], "all pixels, and its")
 	check(sim.is_dissolved(enemy), "the rest stays dissolved")
+
+
+func test_a_label_that_fades_in_gets_its_dots():
+	var label = add(Make.with(Label3D.new(), {text = "WM", outline_size = 0, modulate = Color(1, 1, 1, 0)}))
+	await frames()
+	var controller = sim.erode(label, Make.still({max_points = 100}))
+	await frames(2)
+	label.modulate = Color.WHITE
+	await frames(2)
+	await grab_at(controller, 1.0)
+	check(controller.get_dot_positions().size() > 50, "it sheds dots")

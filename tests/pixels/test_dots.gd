@@ -70,8 +70,13 @@ func test_voxels_stand_in_for_the_whole_target():
 	var whole = await grab()
 	var sized = {dot_size = 0.25}
 	var unshaded = "shader_type spatial; render_mode unshaded; void fragment() { ALBEDO = COLOR.rgb; }"
+	var billboard = Make.with(Make.flat(), {billboard_mode = BaseMaterial3D.BILLBOARD_ENABLED})
 	for look in [
-		{}, {dot_material = Make.flat()}, {dot_material = Make.shaded(unshaded)}, {dot_mesh = QuadMesh.new()}
+		{},
+		{dot_material = Make.flat()},
+		{dot_material = Make.shaded(unshaded)},
+		{dot_mesh = QuadMesh.new()},
+		{dot_mesh = QuadMesh.new(), dot_material = billboard},
 	]:
 		var controller = sim.erode(quad, Make.voxels(sized.merged(look)))
 		check_equal((await grab()).differences(whole, 16), 0, "the pixels that differ with %s" % [look])
@@ -203,14 +208,20 @@ func test_playing_backwards_never_flashes_whole():
 func test_prewarming_draws_nothing_and_leaves_nothing_to_compile():
 	var strip = add(Make.rigged(Make.strip(), Make.paint({rim_enabled = true, backlight_enabled = true})))
 	var whole = await grab()
+	var effect = Make.effect({dot_material = Make.paint({clearcoat_enabled = true})})
 	sim.prewarm(strip, Make.effect())
-	for frame in 5:
+	sim.prewarm(strip, effect)
+	# The end of an effect clears the caches of what other tests have left.
+	sim.erode(add(Node3D.new()), null).stop()
+	for frame in 8:
 		check_equal((await grab()).differences(whole, exactly), 0, "the pixels changed")
 	var before = sim.get_statistics()
 	var compiled = RenderingServer.get_rendering_info(
 		RenderingServer.RENDERING_INFO_PIPELINE_COMPILATIONS_SURFACE
 	)
-	await grab_at(sim.erode(strip, Make.effect()), 0.5)
+	for each in [Make.effect(), effect]:
+		await grab_at(sim.erode(strip, each), 0.5)
+		sim.restore(strip)
 	for kind in ["shaders", "meshes", "surveys"]:
 		check_equal(sim.get_statistics()[kind], before[kind], "the number of " + kind)
 	check_equal(
@@ -246,3 +257,34 @@ func test_voxels_have_the_colour_that_vertex_colours_and_literals_are_drawn_in()
 		var sampled = DissolveSim.sample(quad, 0.5, 100).colors[0]
 		check(Picture.is_like(sampled, drawn, 0.03), "%s is %s" % [sampled, drawn])
 		quad.free()
+
+
+## One tetrahedron of probes, which give an even, green light.
+func _lightmap():
+	var points = [Vector3(-9, -9, -9), Vector3(40, -9, -9), Vector3(-9, 40, -9), Vector3(-9, -9, 40)]
+	var harmonics = range(36).map(func(index): return Color.GREEN if index % 9 == 0 else Color.BLACK)
+	var probes = {
+		bounds = AABB(-Vector3.ONE * 9, Vector3.ONE * 18),
+		points = PackedVector3Array(points),
+		tetrahedra = PackedInt32Array([0, 1, 2, 3]),
+		bsp = PackedInt32Array([0, 0, 0, 0, -1, -1]),
+		sh = PackedColorArray(harmonics),
+		interior = true,
+		baked_exposure = 1.0,
+		lightprobe_hash = 0,
+	}
+	return Make.with(LightmapGI.new(), {light_data = Make.with(LightmapGIData.new(), {probe_data = probes})})
+
+
+func test_voxels_and_chunks_are_lit_by_the_probes_that_light_their_target():
+	sun.hide()
+	environment.ambient_light_energy = 0.0
+	add(_lightmap())
+	var quad = add(Make.with(Make.quad(Make.paint()), {gi_mode = GeometryInstance3D.GI_MODE_DYNAMIC}))
+	await grab()
+	var lit = (await grab()).color(pixel_of(Vector3.ZERO))
+	check(lit.g > 0.3, "the probes light the target")
+	for effect in [Make.voxels(), Make.cut({surface_enabled = false, chunks_enabled = true})]:
+		var picture = await grab_at(sim.erode(quad, effect), 0.0001)
+		check(picture.count_like(lit) > 0.9 * picture.area(), "its stand-ins are as bright")
+		sim.restore(quad)

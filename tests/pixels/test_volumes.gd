@@ -158,3 +158,14 @@ func test_it_lets_go_of_a_moving_target_that_it_has_left():
 		quad.rotate_z(0.01)
 		await frames()
 	check_equal(DissolveSim.shared().get_statistics().effects, 0, "the effects left")
+
+
+func test_it_narrows_to_a_part_of_its_last_target():
+	var halves = [-0.5, 0.5].map(
+		func(x): return Make.with(Make.quad(), {position = Vector3.RIGHT * x, scale = Vector3(0.5, 1, 1)})
+	)
+	var level = add(Make.group(halves))
+	var volume = _volume({targets = [level.get_path()] as Array[NodePath]})
+	check_near(await _gone(), PI / 16.0, 0.01, "the share gone of both halves")
+	volume.targets = [halves[0].get_path()] as Array[NodePath]
+	check_near(await _gone(), PI / 32.0, 0.01, "the share gone of one")

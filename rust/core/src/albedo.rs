@@ -79,6 +79,8 @@ pub struct Albedo {
     pub vertex_colors: VertexColors,
     /// Spots with less alpha than this are not drawn; 0 on opaque materials.
     pub alpha_cutoff: f32,
+    /// Only its shadow is drawn, so it is cut but has no dots.
+    pub is_unseen: bool,
 }
 
 impl Default for Albedo {
@@ -92,6 +94,7 @@ impl Default for Albedo {
             triplanar: false,
             vertex_colors: VertexColors::Ignored,
             alpha_cutoff: 0.0,
+            is_unseen: false,
         }
     }
 }
@@ -101,7 +104,13 @@ impl Hash for Albedo {
         self.tint.to_array().map(f32::to_bits).hash(state);
         self.uv_scale.extend(self.alpha_cutoff).to_array().map(f32::to_bits).hash(state);
         self.uv_offset.to_array().map(f32::to_bits).hash(state);
-        (self.texture.as_ref().map(Arc::as_ptr), self.sampler, self.triplanar, self.vertex_colors)
+        (
+            self.texture.as_ref().map(Arc::as_ptr),
+            self.sampler,
+            self.triplanar,
+            self.vertex_colors,
+            self.is_unseen,
+        )
             .hash(state);
     }
 }
@@ -115,6 +124,11 @@ impl Albedo {
             VertexColors::Srgb => tint,
         };
         Self { tint: self.tint * tint, ..self.clone() }
+    }
+
+    /// Whether it can have dots anywhere.
+    pub fn shows(&self) -> bool {
+        !self.is_unseen && self.tint.w >= self.alpha_cutoff
     }
 
     /// Whether the material draws anything at a spot.

@@ -171,9 +171,11 @@ impl Body {
         spot.entries.map(|entry| entry.wrapping_sub(self.first_entry(spot.piece as usize) as u32))
     }
 
-    /// Whether spots on `other` mean the same here.
+    /// Whether spots on `other` mean the same here, and the same pieces have any.
     pub fn has_same_shape(&self, other: &Body) -> bool {
-        let shape = |piece: &Piece| (Arc::as_ptr(&piece.geometry), piece.part, piece.first_joint, piece.rig);
+        let shape = |piece: &Piece| {
+            (Arc::as_ptr(&piece.geometry), piece.part, piece.first_joint, piece.rig, piece.albedo.shows())
+        };
         self.rest.joints.len() == other.rest.joints.len()
             && self.pieces.iter().map(shape).eq(other.pieces.iter().map(shape))
     }

@@ -37,6 +37,13 @@ impl Library {
             })
         })
     }
+
+    /// Forgets what came from resources that have changed or been freed.
+    pub fn sweep(&self) {
+        self.assets.sweep();
+        self.originals.sweep();
+        self.dot_stock.sweep();
+    }
 }
 
 pub struct Services {

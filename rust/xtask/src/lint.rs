@@ -16,7 +16,7 @@ pub fn run() -> Result<()> {
     let environment = files::scratch("gdtoolkit");
     let tools = environment.join(if cfg!(windows) { "Scripts" } else { "bin" });
     if which::which(tools.join("gdlint")).is_err() {
-        let python = which::which("python3").or_else(|_| which::which("python"))?;
+        let python = if cfg!(windows) { "python" } else { "python3" };
         cmd!(shell, "{python} -m venv {environment}").run()?;
         cmd!(shell, "{tools}/python -m pip install --quiet {GDTOOLKIT}").run()?;
     }

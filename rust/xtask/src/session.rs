@@ -118,8 +118,14 @@ pub fn run_audited(command: &mut Command, name: &str) -> Result<String> {
     let file = File::options().append(true).open(&path)?;
     // Settings and `user://` stay apart from the user's own, and from those of a run beside this one.
     let home = files::scratch("godot-home").join(name);
+    let variables: &[&str] = match env::consts::OS {
+        "windows" => &["APPDATA"],
+        "macos" => &["HOME"],
+        _ => &["XDG_CONFIG_HOME", "XDG_DATA_HOME"],
+    };
+    fs::create_dir_all(&home)?;
     command
-        .envs([("XDG_CONFIG_HOME", &home), ("XDG_DATA_HOME", &home)])
+        .envs(variables.iter().map(|name| (name, &home)))
         .stdin(Stdio::null())
         .stdout(file.try_clone()?)
         .stderr(file);

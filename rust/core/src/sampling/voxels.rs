@@ -76,7 +76,8 @@ pub fn sample_within(body: &Body, pose: &Pose, request: Request, work: usize) ->
     let triangles: usize = body.pieces.iter().map(|piece| piece.geometry.triangles.len()).sum();
     let work_left =
         Cell::new(work.checked_sub(WORK_OF_TRIANGLE * triangles + WORK_OF_DOT * request.max_points)?);
-    let facets = facets(body, pose, |facet| facet);
+    let mut facets = facets(body, pose, |facet| facet);
+    facets.retain(|facet| body.pieces[facet.piece as usize].albedo.shows());
     if facets.is_empty() || request.max_points == 0 {
         return Some(Sample::default());
     }

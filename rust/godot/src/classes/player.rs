@@ -248,7 +248,11 @@ impl DissolvePlayer {
     fn scrub(&mut self) {
         if !(self.doing == Doing::Scrubbing && self.is_running()) {
             if (self.progress == 0.0 && self.controller.is_none()) || !self.can_start() {
-                return self.release();
+                // Or a target that it has dissolved would stay so, whatever the new progress.
+                if self.progress < 1.0 {
+                    self.release();
+                }
+                return;
             }
             self.start(Doing::Scrubbing);
         }

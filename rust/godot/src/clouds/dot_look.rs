@@ -5,19 +5,29 @@ use std::cell::OnceCell;
 use dissolve_core::dots::{Instance, Placement, Sheet};
 use dissolve_core::shader::dot_shader;
 use glam::{Mat3, Quat};
-use godot::classes::base_material_3d::Flags;
+use godot::classes::base_material_3d::{BillboardMode, Flags};
 use godot::classes::{BaseMaterial3D, BoxMesh, Material, Mesh, QuadMesh, Shader, ShaderMaterial};
 use godot::prelude::*;
 
 use crate::classes::{DissolveEffect, Settings};
 use crate::convert::{ToCore, ToEngine, linear, shades_in_srgb};
+use crate::scene::ResourceCache;
 use crate::surface::gradient_texture;
 
-/// The built-in meshes and shaders, for cubes and then for sprites.
+/// What the looks of all effects share.
 #[derive(Default)]
 pub struct DotStock {
+    /// For cubes and then for sprites.
     meshes: [OnceCell<Gd<Mesh>>; 2],
     shaders: [OnceCell<Gd<Shader>>; 2],
+    /// One for each `dot_material`, as the engine drops a standard shader along with its last material.
+    first_copies: ResourceCache<Gd<BaseMaterial3D>>,
+}
+
+impl DotStock {
+    pub fn sweep(&self) {
+        self.first_copies.sweep();
+    }
 }
 
 /// What one instance of a MultiMesh holds.
@@ -54,7 +64,7 @@ impl DotLook {
             .clone()
             .unwrap_or_else(|| stock.meshes[usize::from(is_soft)].get_or_init(built_in).clone());
         let (material, layout) = match &settings.dot_material {
-            Some(material) => (taking_colors(material), Layout::Standard { srgb: shades_in_srgb() }),
+            Some(material) => (fit_for_dots(material, stock), Layout::Standard { srgb: shades_in_srgb() }),
             None => (own_material(settings, is_soft, stock), Layout::Packed),
         };
         let bounds = mesh.get_aabb();
@@ -99,18 +109,20 @@ fn own_material(settings: &Settings, is_soft: bool, stock: &DotStock) -> Gd<Mate
     material.upcast()
 }
 
-/// A standard material ignores instance colours unless told, so it is copied and told.
-fn taking_colors(material: &Gd<Material>) -> Gd<Material> {
-    match material.clone().try_cast::<BaseMaterial3D>() {
-        Ok(standard)
-            if !standard.get_flag(Flags::ALBEDO_FROM_VERTEX_COLOR)
-                || standard.get_flag(Flags::SRGB_VERTEX_COLOR) =>
-        {
-            let mut copy = standard.duplicate_resource();
-            copy.set_flag(Flags::ALBEDO_FROM_VERTEX_COLOR, true);
-            copy.set_flag(Flags::SRGB_VERTEX_COLOR, false);
-            copy.upcast()
-        }
-        _ => material.clone(),
+/// A standard material ignores instances' colours, and as a billboard their sizes, so it is copied and told not to.
+fn fit_for_dots(material: &Gd<Material>, stock: &DotStock) -> Gd<Material> {
+    let Ok(standard) = material.clone().try_cast::<BaseMaterial3D>() else { return material.clone() };
+    let is_billboard = standard.get_billboard_mode() != BillboardMode::DISABLED;
+    let wanted = [
+        (Flags::ALBEDO_FROM_VERTEX_COLOR, true),
+        (Flags::SRGB_VERTEX_COLOR, false),
+        (Flags::BILLBOARD_KEEP_SCALE, is_billboard || standard.get_flag(Flags::BILLBOARD_KEEP_SCALE)),
+    ];
+    if wanted.iter().all(|&(flag, is_set)| standard.get_flag(flag) == is_set) {
+        return material.clone();
     }
+    let mut copy = standard.duplicate_resource();
+    wanted.into_iter().for_each(|(flag, is_set)| copy.set_flag(flag, is_set));
+    stock.first_copies.get(material, || Some(copy.clone()));
+    copy.upcast()
 }

@@ -19,6 +19,8 @@ pub struct Venue {
     /// The target's viewport, whose world they are drawn in.
     pub viewport: InstanceId,
     pub layers: u32,
+    /// Only such instances are lit by a lightmap's probes.
+    pub has_dynamic_gi: bool,
 }
 
 impl Venue {
@@ -133,6 +135,7 @@ impl Pool {
         }
         drawer.node.set_material_override(&look.material);
         drawer.node.set_layer_mask(venue.layers);
+        drawer.node.set_gi_mode(if venue.has_dynamic_gi { GiMode::DYNAMIC } else { GiMode::DISABLED });
         drawer.node.set_cast_shadows_setting(if look.casts_shadows {
             ShadowCastingSetting::ON
         } else {
@@ -153,7 +156,6 @@ impl Drawer {
         // Instances are in world space, and packed ones survive no transform but the identity.
         node.set_as_top_level(true);
         node.set_physics_interpolation_mode(PhysicsInterpolationMode::OFF);
-        node.set_gi_mode(GiMode::DISABLED);
         node.set_ignore_occlusion_culling(true);
         node.add_to_group(IGNORE_GROUP);
         parent.add_child_ex(&node).internal(InternalMode::BACK).done();

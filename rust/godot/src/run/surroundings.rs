@@ -11,7 +11,7 @@ use crate::report;
 
 #[derive(Default)]
 pub struct Surroundings {
-    /// Fixed at the start: a floor does not jump with its target.
+    /// Fixed while any dot is away: a floor does not jump with its target.
     floor: Option<Floor>,
     /// The effect's `attraction_node`, and the node given for this call, which goes before it.
     attractor: Option<InstanceId>,
@@ -50,6 +50,11 @@ impl Surroundings {
 
     /// Lays the floor under the target, and takes it to be standing still.
     pub fn settle(&mut self, subject: &Subject) {
+        self.lay_floor(subject);
+        (self.last_position, self.velocity) = (subject.target.posed.origin(), Vec3::ZERO);
+    }
+
+    pub fn lay_floor(&mut self, subject: &Subject) {
         let (settings, centre) = (&subject.settings, subject.centre());
         self.floor = (settings.floor_mode != DissolveEffect::FLOOR_NONE).then(|| {
             let base = if settings.floor_mode == DissolveEffect::FLOOR_TARGET {
@@ -64,7 +69,6 @@ impl Surroundings {
                 radius: (0.3 * subject.extent().length()).max(1e-3),
             }
         });
-        (self.last_position, self.velocity) = (subject.target.posed.origin(), Vec3::ZERO);
     }
 
     /// How dots move in a step of `delta`, apart from volumes, gathering and the field.

@@ -72,6 +72,7 @@ fn of_standard(material: &Gd<BaseMaterial3D>) -> (Albedo, Option<Gd<Texture2D>>)
             // Relative to the tint, so that clear glass still has dots.
             _ => FAINT * tint.a.max(FAINT),
         },
+        is_unseen: false,
     };
     (albedo, texture)
 }

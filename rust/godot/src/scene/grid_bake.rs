@@ -64,25 +64,26 @@ fn bake(map: &mut Gd<GridMap>) {
             let arrays = mesh.clone().try_cast::<ArrayMesh>().ok();
             arrays.is_none_or(|mesh| mesh.surface_get_primitive_type(surface) == PrimitiveType::TRIANGLES)
         };
-        // Grouped as the map groups its own instances, so that the same lights reach each.
         for surface in (0..mesh.get_surface_count()).filter(is_solid) {
-            let tool = groups.entry((octant, item, surface)).or_insert_with(|| {
+            let material = mesh.surface_get_material(surface);
+            let group =
+                (octant, library.get_item_mesh_cast_shadow(item), material.as_ref().map(Gd::instance_id));
+            let tool = groups.entry(group).or_insert_with(|| {
                 let mut tool = SurfaceTool::new_gd();
                 tool.begin(PrimitiveType::TRIANGLES);
-                tool.set_material(mesh.surface_get_material(surface).as_ref());
+                tool.set_material(material.as_ref());
                 tool
             });
             tool.append_from(&mesh, surface, transform);
         }
     }
-    let commit = |((_, item, _), mut tool): (_, Gd<SurfaceTool>)| Some((item, tool.commit()?.to_variant()));
-    let (items, meshes): (Vec<i32>, VarArray) = groups.into_iter().filter_map(commit).unzip();
+    let commit =
+        |((_, shadow, _), mut tool): (_, Gd<SurfaceTool>)| Some((shadow, tool.commit()?.to_variant()));
+    let (shadows, meshes): (Vec<_>, VarArray) = groups.into_iter().filter_map(commit).unzip();
     map.set("baked_meshes", &meshes.to_variant());
-    for (item, index) in items.into_iter().zip(0..) {
-        RenderingServer::singleton().instance_geometry_set_cast_shadows_setting(
-            map.get_bake_mesh_instance(index),
-            library.get_item_mesh_cast_shadow(item),
-        );
+    for (shadow, index) in shadows.into_iter().zip(0..) {
+        let instance = map.get_bake_mesh_instance(index);
+        RenderingServer::singleton().instance_geometry_set_cast_shadows_setting(instance, shadow);
     }
 }
 

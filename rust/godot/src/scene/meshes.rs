@@ -21,6 +21,10 @@ pub fn array_at<T: PackedElement>(arrays: &VarArray, kind: ArrayType) -> PackedA
 
 /// Every surface of `mesh`. One that cannot be read becomes the shell of the mesh's bounds.
 pub fn read(mesh: &Gd<Mesh>) -> Rc<[Arc<Geometry>]> {
+    // A dedicated server's export has these, with no surfaces. Its effects must last as long as the clients'.
+    if mesh.is_class("PlaceholderMesh") {
+        return [Arc::new(shell(mesh))].into();
+    }
     let array_mesh = mesh.clone().try_cast::<ArrayMesh>().ok();
     let read_surface = |surface: i32| {
         let arrays = mesh.surface_get_arrays(surface);

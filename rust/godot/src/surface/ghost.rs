@@ -1,5 +1,7 @@
 //! A server instance with no node: no script, physics or sound, and nothing to save.
 
+use godot::classes::geometry_instance_3d::GiMode;
+use godot::classes::rendering_server::InstanceFlags;
 use godot::classes::{GeometryInstance3D, RenderingServer};
 use godot::obj::EngineEnum;
 use godot::prelude::*;
@@ -22,13 +24,18 @@ impl Ghost {
         Self { slot: Slot { instance, owner: owner.instance_id(), node: None }, _owner: owner }
     }
 
-    /// Has it seen by the cameras that see `node`, from as far, and cast shadows as that does.
+    /// Has it seen by the cameras that see `node`, from as far, and take light and cast shadows as that does.
     pub fn imitate(&self, node: &GeometryInstance3D) {
         let (mut server, instance) = (RenderingServer::singleton(), self.slot.instance);
         server.instance_set_layer_mask(instance, node.get_layer_mask());
         server.instance_geometry_set_cast_shadows_setting(
             instance,
             EngineEnum::from_ord(node.get_cast_shadows_setting().ord()),
+        );
+        server.instance_geometry_set_flag(
+            instance,
+            InstanceFlags::USE_DYNAMIC_GI,
+            node.get_gi_mode() == GiMode::DYNAMIC,
         );
         server.instance_geometry_set_visibility_range(
             instance,

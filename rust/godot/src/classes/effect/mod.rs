@@ -55,9 +55,9 @@ declare_effect! {
         /// Is laid over the first UV set. The surface goes from the least red to the most.
         #[export]
         pattern_texture: [Option<Gd<Texture2D>>] = None, if |e| e.pattern == Self::PATTERN_TEXTURE;
-        /// How much noise roughens the front.
+        /// How much noise roughens the front of a pattern, or one that is aimed by [method DissolveController.from_point] or [method DissolveController.along].
         #[export(range = (0.0, 2.0, 0.01))]
-        pattern_roughness: [f64] = 0.35, within 0.0, 2.0, if |e| e.pattern != 0 || e.filaments_enabled;
+        pattern_roughness: [f64] = 0.35, within 0.0, 2.0;
         /// Noise cells in a metre. More make smaller holes.
         #[export(range = (0.5, 12.0, 0.01, suffix = "/m"))]
         noise_scale: [f64] = 3.0, within 0.5, 12.0;

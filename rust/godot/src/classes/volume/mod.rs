@@ -220,7 +220,7 @@ impl DissolveVolume3D {
             }
             Some(volume) => self.overlapped(&volume),
         };
-        self.cut(&overlaps::with_effects_above(wanted));
+        self.cut(&wanted.into_iter().map(overlaps::outer_target).collect::<Vec<_>>());
     }
 
     /// Brings the set of targets that it cuts in line with `wanted`.

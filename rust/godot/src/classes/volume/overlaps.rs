@@ -69,13 +69,16 @@ impl DissolveVolume3D {
     }
 }
 
-/// Puts in each node's place an ancestor that has an effect on it, as a second effect would undo that one's cut.
-pub(super) fn with_effects_above(nodes: Vec<Gd<Node3D>>) -> Vec<Gd<Node3D>> {
-    let cut_by = |node: Gd<Node3D>| {
-        let above = lineage(&node).skip(1).find(|above| holder_of(above.instance_id()).is_some());
-        above.and_then(|above| above.try_cast().ok()).unwrap_or(node)
+/// The nearest node with a user's effect that takes in `node`, as a second effect would undo that one's cut; or
+/// else `node`.
+pub(super) fn outer_target(node: Gd<Node3D>) -> Gd<Node3D> {
+    let is_part = |node: &Gd<Node>| !node.is_in_group(IGNORE_GROUP) && !node.is_class("Viewport");
+    let has_effect = |node: &Gd<Node>| {
+        let id = node.instance_id();
+        holder_of(id).is_some_and(|sim| sim.bind().stage().is_some_and(|stage| !stage.serves_volumes_on(id)))
     };
-    nodes.into_iter().map(cut_by).collect()
+    let outer = lineage(&node).take_while(is_part).find(has_effect);
+    outer.and_then(|outer| outer.try_cast().ok()).unwrap_or(node)
 }
 
 /// `node` and its ancestors.

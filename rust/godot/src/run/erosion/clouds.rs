@@ -97,23 +97,33 @@ impl Erosion {
     }
 
     fn add_cloud(&mut self, mut cloud: Cloud<Swarm>, sample: Arc<Sample>) {
-        if self.gone > 0.0 {
-            let was_seen_to_leave = self.drive == Drive::Backwards || self.gone_at_start == 0.0;
-            let pace = if was_seen_to_leave { self.pace() } else { LONG_AGO };
-            let motion = self.surroundings.motion(&self.subject, 0.0);
-            cloud
-                .batches
-                .iter_mut()
-                .for_each(|swarm| swarm.catch_up(self.tick, pace, &motion, &self.subject.target.posed));
-            if self.drive == Drive::Backwards
-                && (self.tick.to >= 1.0 || self.subject.settings.surface_enabled)
-            {
-                self.tick.presence = 0.0;
-            }
-        }
+        self.scatter(&mut cloud);
         self.clouds.push((cloud, sample));
         self.palette = None;
+    }
+
+    /// Puts the dots that have already left where they would be by now.
+    fn scatter(&mut self, cloud: &mut Cloud<Swarm>) {
         self.is_disturbed = true;
+        if self.gone == 0.0 {
+            return;
+        }
+        let was_seen_to_leave = self.drive == Drive::Backwards || self.gone_at_start == 0.0;
+        let pace = if was_seen_to_leave { self.pace() } else { LONG_AGO };
+        let motion = self.surroundings.motion(&self.subject, 0.0);
+        let posed = &self.subject.target.posed;
+        cloud.batches.iter_mut().for_each(|swarm| swarm.catch_up(self.tick, pace, &motion, posed));
+        if self.drive == Drive::Backwards && (self.tick.to >= 1.0 || self.subject.settings.surface_enabled) {
+            self.tick.presence = 0.0;
+        }
+    }
+
+    /// Starts over from where the target is now, as a spawner may place it only after its `_ready`.
+    pub(super) fn relocate(&mut self) {
+        self.surroundings.settle(&self.subject);
+        let mut clouds = std::mem::take(&mut self.clouds);
+        clouds.iter_mut().for_each(|(cloud, _)| self.scatter(cloud));
+        self.clouds = clouds;
     }
 
     /// Seconds for the front to pass all ranks.

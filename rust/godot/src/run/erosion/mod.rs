@@ -37,6 +37,8 @@ pub struct Erosion {
     gone_at_start: f32,
     drive: Drive,
     is_disturbed: bool,
+    /// It has had no step, and has taken over no clouds.
+    is_fresh: bool,
     idle_seconds: f32,
     pub is_hibernating: bool,
     /// It was started for volumes, and ends when they have left.
@@ -63,6 +65,7 @@ impl Erosion {
             gone_at_start,
             drive: clock.drive,
             is_disturbed: true,
+            is_fresh: inherited.is_none(),
             idle_seconds: 0.0,
             is_hibernating: false,
             serves_volumes: false,
@@ -195,11 +198,15 @@ impl Erosion {
             self.notice_changes();
         }
         let is_waiting = matches!(self.drive, Drive::Manual | Drive::Frozen) && self.gone == 0.0;
-        let cares_for_pose = !self.clouds.is_empty()
+        let cares_for_pose = self.is_fresh
+            || !self.clouds.is_empty()
             || self.awaited.is_some()
             || is_waiting
             || self.subject.cut_follows_pose();
         let moved = cares_for_pose && self.look_around();
+        if std::mem::take(&mut self.is_fresh) && moved {
+            self.relocate();
+        }
         self.collect_dots(is_overdue);
         let mut activity = self.step_clouds(delta);
         self.shed.retain_mut(|leftover| leftover.step(delta));
@@ -213,6 +220,9 @@ impl Erosion {
         let is_easing = self.subject.ease_edge(delta);
         let is_idle =
             is_waiting && !activity.away && self.subject.volumes.is_empty() && !is_expecting && !is_easing;
+        if is_waiting && moved && !activity.away {
+            self.surroundings.lay_floor(&self.subject);
+        }
         // Or a character that never stands still would keep its dots after a volume has gone.
         let is_restless = moved && (!self.serves_volumes || beacons::any_for(self.subject.id()));
         self.idle_seconds = if is_idle && !is_restless { self.idle_seconds + delta } else { 0.0 };

@@ -111,6 +111,11 @@ impl Stage {
         self.keys.contains_key(&target) || self.dissolved.contains_key(&target)
     }
 
+    /// Whether the effect on `target` was started by a volume.
+    pub fn serves_volumes_on(&self, target: InstanceId) -> bool {
+        self.run(target).is_some_and(Run::serves_volumes)
+    }
+
     pub fn is_dissolved(&self, target: InstanceId) -> bool {
         self.dissolved.contains_key(&target)
             || self
@@ -199,8 +204,7 @@ impl Stage {
         self.leftovers.retain_mut(|leftover| leftover.step(delta as f32));
         if std::mem::take(&mut self.needs_sweep) || self.services.library.assets.surveys.is_due_for_a_sweep()
         {
-            self.services.library.assets.sweep();
-            self.services.library.originals.sweep();
+            self.services.library.sweep();
             if self.services.budget.in_use() == 0 {
                 self.services.pool.drop_buffers();
             }

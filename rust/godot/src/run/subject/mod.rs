@@ -101,7 +101,7 @@ impl Subject {
             hidden: Vec::new(),
             hidden_ambience: Vec::new(),
             ambience: Ambience::default(),
-            venue: Venue { viewport, layers: target.layers() },
+            venue: Venue { viewport, layers: target.layers(), has_dynamic_gi: target.has_dynamic_gi() },
             target,
             survey,
             field,

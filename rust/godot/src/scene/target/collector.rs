@@ -246,8 +246,7 @@ impl<'a> Collector<'a> {
             }
         };
         if node.get_cast_shadows_setting() == ShadowCastingSetting::SHADOWS_ONLY {
-            // What is all cut out sheds no dots.
-            surfaces.iter_mut().for_each(|(_, albedo, _)| albedo.alpha_cutoff = f32::INFINITY);
+            surfaces.iter_mut().for_each(|(_, albedo, _)| albedo.is_unseen = true);
         }
         let slot = Slot::of(&node.clone().upcast());
         self.add_part(node.clone().upcast(), slot, kind, mesh.as_ref(), surfaces, place);
@@ -274,7 +273,8 @@ impl<'a> Collector<'a> {
             self.assets.geometry(mesh)
         };
         let surface = |(geometry, index): (&Arc<Geometry>, i32)| {
-            let material = self.wearing.cloned().or_else(|| material_of(index));
+            let own = || (index < mesh.get_surface_count()).then(|| material_of(index)).flatten();
+            let material = self.wearing.cloned().or_else(own);
             let albedo = self.albedo(material.as_ref());
             let default = material.is_none().then_some(Look { material: None, parameters: None });
             let looks = default.into_iter().chain(Look::chain(material)).chain(Look::chain(overlay.clone()));

@@ -8,6 +8,7 @@ use dissolve_core::albedo::Albedo;
 use dissolve_core::body::{Body, Pose};
 use dissolve_core::posed::Posed;
 use glam::{Affine3A, Mat3A, Vec3A};
+use godot::classes::geometry_instance_3d::GiMode;
 use godot::classes::{Material, VisualInstance3D};
 use godot::prelude::*;
 
@@ -140,10 +141,15 @@ impl Target {
 
                 Albedo {
                     texture: piece.albedo.texture.clone(),
+                    is_unseen: piece.albedo.is_unseen,
                     ..albedo::read(looks[0].material.as_ref(), assets).0
                 }
             })
         })
+    }
+
+    pub fn has_dynamic_gi(&self) -> bool {
+        self.drawn.iter().any(|drawn| drawn.node.get_gi_mode() == GiMode::DYNAMIC)
     }
 
     /// Every layer that any of its parts is on.
