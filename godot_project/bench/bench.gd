@@ -4,7 +4,9 @@ extends Node
 const Arguments := preload("res://common/arguments.gd")
 
 ## The start comes first, while nothing is cached, and memory next, while little has been freed.
-const GROUPS: Array[String] = ["start", "memory", "dots", "crowds", "rest", "surface", "scaling", "helpers"]
+const GROUPS: Array[String] = [
+	"start", "memory", "dots", "crowds", "parts", "volumes", "rest", "surface", "scaling", "helpers"
+]
 
 
 func _ready() -> void:

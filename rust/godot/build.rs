@@ -6,47 +6,78 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::{env, fs};
 
-const FOLDER: &str = "src/classes";
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-/// Appends a `(class, member, text)` row for each documented class, and each documented item with an attribute.
-fn gather(source: &str, table: &mut String) {
-    let (mut class, mut text, mut has_attribute, mut open_brackets) = ("", String::new(), false, 0);
-    let mut renamed = None;
-    for line in source.lines().map(str::trim) {
-        if let Some(doc) = line.strip_prefix("///") {
-            text += doc.strip_prefix(' ').unwrap_or(doc);
-            text.push('\n');
-        } else if line.starts_with("#[") || open_brackets > 0 {
-            open_brackets = open_brackets + line.matches('[').count() - line.matches(']').count();
-            has_attribute = true;
-            renamed =
-                renamed.or(line.split_once("rename = ").map(|(_, name)| name.trim_end_matches([')', ']'])));
-        } else {
-            let mut words = line.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-            let name = words
-                .find(|word| !["pub", "struct", "impl", "fn", "const"].contains(word))
-                .unwrap_or_default();
-            let name = renamed.take().unwrap_or(name);
-            let is_class =
-                name.starts_with("Dissolve") && (line.starts_with("pub struct") || line.starts_with("impl"));
-            class = if is_class { name } else { class };
-            if !text.is_empty() && (has_attribute || is_class) {
-                writeln!(table, "({class:?}, {name:?}, {text:?}),").expect("a string takes any text");
+const FOLDER: &str = "src/classes";
+const KEYWORDS: [&str; 5] = ["pub", "struct", "impl", "fn", "const"];
+
+/// The attributes that stand before an item.
+#[derive(Default)]
+struct Attributes {
+    doc: String,
+    /// The name that scripts know the item by, if that is not its own.
+    rename: Option<String>,
+    /// There is one besides its doc comment, as on everything that gdext exports.
+    has_other: bool,
+}
+
+impl Attributes {
+    fn add(&mut self, attribute: TokenStream) {
+        match &attribute.into_iter().collect::<Vec<_>>()[..] {
+            [TokenTree::Ident(name), _, TokenTree::Literal(text)] if name == "doc" => {
+                let syn::Lit::Str(text) = syn::Lit::new(text.clone()) else { return };
+                self.doc += text.value().strip_prefix(' ').unwrap_or(&text.value());
+                self.doc.push('\n');
             }
-            (text, has_attribute) = (String::new(), false);
+            other => {
+                self.has_other = true;
+                if let [_, TokenTree::Group(arguments)] = other {
+                    let words = arguments.stream().into_iter().map(|token| token.to_string());
+                    self.rename = self.rename.take().or(words.skip_while(|word| word != "rename").nth(2));
+                }
+            }
         }
     }
 }
 
-fn main() -> std::io::Result<()> {
+/// Appends a `(class, member, text)` row for each documented class, and each documented item with an attribute.
+///
+/// It walks tokens and not a syntax tree, as the effect's settings are declared inside a macro.
+fn gather(tokens: TokenStream, class: &mut String, table: &mut String) {
+    let (mut attributes, mut previous) = (Attributes::default(), String::new());
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) if previous == "#" => attributes.add(group.stream()),
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                gather(group.stream(), class, table)
+            }
+            TokenTree::Ident(word) if !KEYWORDS.iter().any(|keyword| word == keyword) => {
+                let Attributes { doc, rename, has_other } = std::mem::take(&mut attributes);
+                let name = rename.unwrap_or_else(|| word.to_string());
+                let is_class =
+                    name.starts_with("Dissolve") && ["struct", "impl"].contains(&previous.as_str());
+                if is_class {
+                    class.clone_from(&name);
+                }
+                if !doc.is_empty() && (has_other || is_class) {
+                    writeln!(table, "({class:?}, {name:?}, {doc:?}),").expect("a string takes any text");
+                }
+            }
+            _ => {}
+        }
+        previous = if let TokenTree::Group(_) = token { String::new() } else { token.to_string() };
+    }
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed={FOLDER}");
     let mut table = String::new();
     for entry in walkdir::WalkDir::new(FOLDER).sort_by_file_name() {
         let path = entry?.into_path();
         if path.is_file() {
-            gather(&fs::read_to_string(path)?, &mut table);
+            gather(fs::read_to_string(path)?.parse()?, &mut String::new(), &mut table);
         }
     }
     let folder = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(folder.join("help.rs"), format!("&[{table}]"))
+    Ok(fs::write(folder.join("help.rs"), format!("&[{table}]"))?)
 }

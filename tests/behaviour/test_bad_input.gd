@@ -1,6 +1,8 @@
 extends "res://tests/support/case.gd"
 ## Bad input gets one error that names the cause, and leaves the scene as it was.
 
+const CountingMesh := preload("res://tests/support/counting_mesh.gd")
+
 const NUMBERS := [NAN, INF, -INF, 0.0, -1.0, 1e30, -1e30]
 const INTEGERS := [0, -1, 1 << 62, -(1 << 62)]
 
@@ -142,10 +144,11 @@ func test_every_setting_of_an_effect():
 			var controller = start.call(ends[0], effect)
 			controller.progress = 0.5
 			await frames(2)
-			check(
-				Array(controller.get_dot_positions()).all(func(dot): return dot.is_finite()),
-				"dots are finite with " + what
-			)
+			var dots = Array(controller.get_dot_positions())
+			check(dots.all(func(dot): return dot.is_finite()), "dots are finite with " + what)
+			# At an extreme duration, dots that are bound for a home have landed or have yet to set out.
+			if start == sim.play or not what.begins_with("duration"):
+				check_equal(dots.is_empty(), effect.max_points == 0, "whether there are no dots with " + what)
 			controller.stop()
 	await _try_properties(Make.effect.bind(everything), use)
 	var clamped = Make.effect({noise_scale = 99.0, edge_width = -1.0, edge_emission = 99.0, pattern = 9})
@@ -183,6 +186,12 @@ func test_freed_nodes_in_properties():
 	await _check_refused("the target is null", player.play)
 
 
+## Checks what a helper gives for 99 points at most and a bad `number`. If that is finite, it is clamped.
+func _check_points(points, number):
+	check_between(points.size(), 1 if is_finite(number) else 0, 99, "the points given for %s" % number)
+	check(Array(points).all(func(point): return point.is_finite()), "they are finite for %s" % number)
+
+
 func test_every_number_of_every_call():
 	var box = add(Make.box())
 	var controller = sim.erode(box, Make.effect())
@@ -201,16 +210,10 @@ func test_every_number_of_every_call():
 		func(x): check_between(DissolveSim.morph_alpha(x, x, x), 0.0, 1.0, "alpha"),
 		func(x): DissolveSim.snap([Vector3(x, 0, 0)], [], x),
 		func(x): DissolveSim.pair_points([Vector3(x, 0, 0)], [Vector3.ONE]),
-		func(x):
-			check(
-				DissolveSim.surface_points(Transform3D(), Vector3(x, 1, x), 1, 0.1, 99).size() < 100,
-				"a shell"
-			),
-		func(x):
-			check(DissolveSim.surface_points(Transform3D(), Vector3.ONE, 2, x, 99).size() < 100, "a shell"),
-		func(x):
-			check(DissolveSim.grid_points(Transform3D(), Vector3(x, x, x), x, 99).size() < 100, "a grid"),
-		func(x): check(DissolveSim.sample(box, x, 99).positions.size() < 100, "a sample"),
+		func(x): _check_points(DissolveSim.surface_points(Transform3D(), Vector3(x, 1, x), 1, 0.1, 99), x),
+		func(x): _check_points(DissolveSim.surface_points(Transform3D(), Vector3.ONE, 2, x, 99), x),
+		func(x): _check_points(DissolveSim.grid_points(Transform3D(), Vector3(x, x, x), x, 99), x),
+		func(x): _check_points(DissolveSim.sample(box, x, 99).positions, x),
 	]
 	for call in calls:
 		for number in NUMBERS:
@@ -220,39 +223,37 @@ func test_every_number_of_every_call():
 			await frames()
 			check_between(controller.progress, 0.0, 1.0, "the progress")
 	for count in INTEGERS:
-		check_between(
+		var sizes = [
 			DissolveSim.grid_points(Transform3D(), Vector3.ONE, 0.25, count).size(),
-			0,
-			64,
-			"the points of a grid"
-		)
-		check_between(
-			DissolveSim.surface_points(Transform3D(), Vector3.ONE, count, 0.25, count).size(),
-			0,
-			56,
-			"of a shell"
-		)
-		check_between(DissolveSim.sample(box, 0.25, count).positions.size(), 0, 56, "of a sample")
+			DissolveSim.surface_points(Transform3D(), Vector3.ONE, 0, 0.25, count).size(),
+			DissolveSim.sample(box, 0.25, count).positions.size(),
+		]
+		check_equal(sizes, [64, 56, 56] if count > 0 else [0, 0, 0], "the sizes with %d points" % count)
+		var shell = DissolveSim.surface_points(Transform3D(), Vector3.ONE, count, 0.25, 99)
+		var nearest = DissolveSim.surface_points(Transform3D(), Vector3.ONE, clampi(count, 0, 2), 0.25, 99)
+		check(shell.size() > 0 and shell == nearest, "shape %d is clamped" % count)
 
 
 func test_limits_are_refused_before_anything_is_read():
-	var deep = add(Node3D.new())
+	var mesh = CountingMesh.new(Make.from_arrays({Mesh.ARRAY_VERTEX: BoxMesh.new().get_faces()}))
+	var deep = add(Make.instance(mesh))
 	var tip = deep
 	for level in 600:
 		tip.add_child(Node3D.new())
 		tip = tip.get_child(0)
 	await _check_refused("more than 512 levels", sim.play.bind(deep, null))
-	var crowd = Node3D.new()
+	var crowd = Make.instance(mesh)
 	for part in 20001:
 		crowd.add_child(MeshInstance3D.new())
 	add(crowd)
-	var before = sim.get_statistics()
 	await _check_refused("more than 20000 parts", sim.play.bind(crowd, null))
-	var thicket = Node3D.new()
+	var thicket = Make.instance(mesh)
 	for branch in 500:
 		thicket.add_child(Make.group(range(400).map(func(_twig): return Node.new())))
 	await _check_refused("more than 200000 nodes", sim.play.bind(add(thicket), null))
-	check(sim.get_statistics().surveys <= before.surveys, "nothing was read")
+	check_equal(mesh.reads, 0, "the reads of the refused targets' mesh")
+	await until_finished(sim.play(add(Make.instance(mesh)), Make.effect()))
+	check(mesh.reads > 0, "the same mesh is read in a target within the limits")
 	check_equal(Make.effect({max_points = 1 << 40}).max_points, 4000000, "the most points")
 	var vast = DissolveSim.surface_points(
 		Transform3D(), Vector3.ONE * 1e9, DissolveSim.SHAPE_SPHERE, 0.0001, 1000

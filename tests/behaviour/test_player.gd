@@ -139,3 +139,42 @@ func test_an_edit_keeps_the_aim_of_the_effect_that_plays():
 	var dots = Make.bounds(controller.get_dot_positions())
 	check(dots.has_volume() and dots.end.x < 0.0, "dots leave from the point alone, not %s" % dots)
 	check(dots.end.z > 0.3, "they fly toward the node")
+
+
+## Checks a duplicate and a packed copy of the quad, each in its place.
+func _check_copies(expected):
+	var copies = [quad.duplicate(), Make.repacked(quad)]
+	var original = player
+	quad.hide()
+	for copy in copies:
+		player = add(copy).get_node("Player")
+		await frames(2)
+		await _check_gone(expected)
+		check_equal(DissolveSim.shared().is_dissolved(copy), expected == 1.0, "whether the copy is dissolved")
+		copy.free()
+	quad.show()
+	player = original
+
+
+func test_a_copy_made_while_it_plays_is_whole():
+	player.effect = Make.cut({duration = 10.0})
+	_enter()
+	var statue = add(Make.box(), Vector3.RIGHT * 30.0)
+	for start in [player.play, player.play_backwards, player.morph_to.bind(statue)]:
+		start.call().progress = 0.5
+		await frames(2)
+		check_near(player.progress, 0.5, 0.05, "the progress of the original")
+		await _check_copies(0.0)
+		player.stop()
+
+
+func test_a_copy_keeps_a_progress_that_was_set():
+	player.effect = Make.cut({edge_width = 0.001, duration = 10.0})
+	_enter({progress = 0.4})
+	await _check_copies(0.4)
+	player.play()
+	await frames(2)
+	player.progress = 0.7
+	await _check_copies(0.7)
+	await create_tween().tween_property(player, "progress", 1.0, 0.05).finished
+	await _check_copies(1.0)

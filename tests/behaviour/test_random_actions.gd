@@ -1,9 +1,23 @@
 extends "res://tests/support/case.gd"
-## Does anything, in any order, and then expects every effect to have finished once and left no trace.
+## Does anything, in any order. Nothing that has gone may come back meanwhile, and afterwards every effect
+## has finished once and left no trace.
 
-const TARGETS := 5
+const Threads := preload("res://tests/support/threads.gd")
+const Witness := preload("res://tests/support/witness.gd")
+
+const TARGETS := 6
+const ACTIONS_PER_PICTURE := 10
+const CELLS := Rect2i(-1, 1, 2, 1)
 
 var random := RandomNumberGenerator.new()
+var threads = Threads.new()
+var witness
+## The sums of the witness's counts, over all pictures.
+var seen = {holes = 0, returned = 0, shown = 0}
+## While a thread's command waits for the main thread, no other action may free what it names.
+var is_command_waiting = false
+## The parent that targets are moved to, so that they can share an effect.
+var squad = Make.group([Make.box(Make.paint(), Vector3.ONE * 0.1)])
 var targets = []
 var sims = []
 var controllers = []
@@ -11,6 +25,7 @@ var signals = []
 var meshes = [
 	BoxMesh.new(), Make.with(SphereMesh.new(), {rings = 3, radial_segments = 6}), Make.strip(), null
 ]
+var library = Make.tiles()
 var materials = [Make.paint(), Make.flat(), Make.paint({transparency = 1, next_pass = Make.flat()}), null]
 
 
@@ -25,6 +40,7 @@ func _build(index):
 		func(): return CSGBox3D.new(),
 		func(): return OmniLight3D.new(),
 		func(): return Make.with(DissolvePlayer.new(), {effect = _effect()}),
+		Make.grid_map.bind(library, CELLS),
 	]
 	var target = Make.group(
 		[Make.with(Make.instance(meshes[0]), {name = "Part"}), extras[index].call(), Make.instance(meshes[1])]
@@ -38,10 +54,12 @@ func _reset(target, index):
 		target,
 		{
 			visible = true,
-			transform = Transform3D(Basis.from_scale(Vector3.ONE * 0.3), Vector3(index * 0.4 - 0.8, 0, 0))
+			transform = Transform3D(Basis.from_scale(Vector3.ONE * 0.3), Vector3(index * 0.3 - 0.8, 0, 0))
 		}
 	)
 	Make.with(target.get_node("Part"), {mesh = meshes[0], material_override = null, layers = 1})
+	if target.has_node("Extra"):
+		target.get_node("Extra").free()
 
 
 func _effect():
@@ -64,7 +82,7 @@ func _track(controller):
 
 
 func _act():
-	if targets.is_empty():
+	if targets.is_empty() or is_command_waiting:
 		return
 	var index = random.randi() % TARGETS
 	var target = targets[index]
@@ -75,6 +93,11 @@ func _act():
 		func(): _pick(controllers).progress = _pick([0.0, 0.3, 0.9, 1.0]),
 		func(): _pick(controllers).from_point(Vector3.ONE).toward(other).get_dot_positions(),
 		func(): one_sim.restore(target),
+		func(): one_sim.restore(_pick([squad, target.get_node("Part")])),
+		func(): _pick(Make.rewrites(target.get_node("Part")).values()).call(),
+		func(): _toggle_extra(target),
+		func(): targets.map(_change_extra),
+		func(): targets[5].get_child(1).set_cell_item(Vector3i(_pick([0, 40]), 2, 0), _pick([0, -1])),
 		func(): _pick([one_sim.stop_all, one_sim.get_statistics, one_sim.is_dissolved.bind(target)]).call(),
 		func(): _replace_target(index),
 		func(): _replace_sim(random.randi() % 2),
@@ -93,8 +116,10 @@ func _act():
 		func(): _toggle_volume(),
 		func(): _change_scene(),
 	]
+	var method = _pick(["play", "play_backwards", "erode"])
 	var starts = [
-		func(): _track(one_sim.call(_pick(["play", "play_backwards", "erode"]), target, _effect())),
+		func(): _track(one_sim.call(method, target, _effect())),
+		func(): _track(one_sim.call(method, _pick([squad, target.get_node("Part")]), _effect())),
 		func():
 			_track(
 				(
@@ -109,6 +134,41 @@ func _act():
 		func(): _drive_player(),
 	]
 	_pick(starts if target.is_inside_tree() and random.randf() < 0.4 else actions).call()
+
+
+func _act_from_a_thread():
+	var target = _pick(targets.filter(func(each): return each.is_inside_tree()) + [squad])
+	var one_sim = _pick(sims + [DissolveSim.shared()])
+	var commands = [
+		Callable(one_sim, _pick(["play", "play_backwards", "erode"])).bind(target, _effect()),
+		one_sim.restore.bind(target),
+		_pick([one_sim.stop_all, one_sim.get_live_dots, one_sim.prewarm.bind(target, _effect())]),
+		_pick(controllers).set_progress.bind(_pick([0.0, 0.5, 1.0])),
+		_pick(controllers).stop,
+		func(): DissolveController.materialize_object(target, 0.1),
+		witness.command(one_sim),
+	]
+	is_command_waiting = true
+	var result = await threads.run(_pick(Threads.WAYS), _pick(commands))
+	is_command_waiting = false
+	if result is DissolveController and not result.is_finished():
+		_track(result)
+
+
+func _toggle_extra(target):
+	if target.has_node("Extra"):
+		target.get_node("Extra").free()
+	else:
+		var kinds = [Make.box, Label3D.new, func(): return Make.instance(ImmediateMesh.new())]
+		target.add_child(Make.with(_pick(kinds).call(), {name = "Extra"}))
+
+
+func _change_extra(target):
+	var extra = target.get_node_or_null("Extra")
+	if extra is Label3D:
+		extra.text = _pick(["", "9", "10"])
+	elif extra and extra.mesh is ImmediateMesh:
+		Make.draw_trail(extra.mesh, random.randf_range(0.1, 1.0))
 
 
 func _drive_player():
@@ -146,14 +206,15 @@ func _move(target):
 	elif random.randf() < 0.5:
 		target.get_parent().remove_child(target)
 	else:
-		target.reparent(_pick([view, view.get_node("Elsewhere")]), false)
+		target.reparent(_pick([view, squad]), false)
 
 
 func _toggle_volume():
 	if view.has_node("Volume"):
 		view.get_node("Volume").free()
 	elif random.randf() < 0.3:
-		add(Make.with(DissolveVolume3D.new(), {name = "Volume", effect = _effect(), radius = 0.3}))
+		var properties = {name = "Volume", effect = _effect(), radius = 0.3, cull_mask = 1}
+		add(Make.with(DissolveVolume3D.new(), properties))
 
 
 ## The scene that is changed holds an effect of its own; the test itself lives beside it.
@@ -167,6 +228,13 @@ func _change_scene():
 	get_tree().change_scene_to_packed(scene)
 
 
+func _check_picture(what):
+	var counts = witness.compare(await grab())
+	check_equal(counts.returned, 0, "the pixels that have come back " + what)
+	for kind in counts:
+		seen[kind] += counts[kind]
+
+
 func _run(run_seed, count):
 	random.seed = run_seed
 	sims = [null, null]
@@ -175,14 +243,23 @@ func _run(run_seed, count):
 	await frames(2)
 	var untouched = await grab() if draws else null
 	_track(sims[0].play(targets[0], _effect()))
+	witness = add(Witness.new(random, sim))
 	for action in count:
-		_act()
+		if random.randf() < 0.04:
+			await _act_from_a_thread()
+		else:
+			_act()
+		if random.randf() < 0.3:
+			witness.act(_pick(sims + [DissolveSim.shared()]))
+		if draws and action % ACTIONS_PER_PICTURE == 0:
+			await _check_picture("at action %d of seed %d" % [action, run_seed])
 		if random.randf() < 0.4:
 			await frames()
 		check(sims.all(func(each): return each.get_live_dots() <= 700), "the budget holds")
 
 	var survivors = targets
 	targets = []
+	witness.free()
 	get_tree().paused = false
 	Engine.time_scale = 1.0
 	if view.has_node("Volume"):
@@ -190,21 +267,25 @@ func _run(run_seed, count):
 	await seconds(0.2)
 	get_tree().unload_current_scene()
 	survivors[4].get_child(1).stop()
+	for x in [0, 40]:
+		survivors[5].get_child(1).set_cell_item(Vector3i(x, 2, 0), GridMap.INVALID_CELL_ITEM)
+	sim.restore(squad)
 	for index in TARGETS:
 		sim.restore(survivors[index])
+		sim.restore(survivors[index].get_node("Part"))
 		_reset(survivors[index], index)
 		survivors[index].get_node("Part").transform = Transform3D()
 		if not survivors[index].is_inside_tree():
 			add(survivors[index])
 	await seconds(0.6)
 	# A target freed outside the tree gives no signal, so a sim forgets it at its next step.
-	(sims + [DissolveSim.shared()]).map(func(each): each.get_statistics())
+	(sims + [sim, DissolveSim.shared()]).map(func(each): each.get_statistics())
 	await frames()
 	check(
 		signals.all(func(results): return results.size() == 1),
 		"each effect of seed %d finished once" % run_seed
 	)
-	for each in sims + [DissolveSim.shared()]:
+	for each in sims + [sim, DissolveSim.shared()]:
 		var counts = each.get_statistics()
 		check_equal(
 			[each.get_live_dots(), counts.effects, counts.dissolved],
@@ -218,8 +299,11 @@ func _run(run_seed, count):
 
 func test_random_actions_leave_no_trace():
 	get_tree().current_scene = null
-	add(Make.with(Node3D.new(), {name = "Elsewhere"}))
+	add(squad)
+	add(threads)
 	var runs = 200 if Arguments.value_of("long") else 4
 	for run_seed in runs:
 		await _run(run_seed, 500)
+	if draws:
+		check(seen.holes > 1000 * runs and seen.shown > 1000 * runs, "the witness was partly gone: %s" % seen)
 	figure("%d random actions started %d tracked effects" % [runs * 500, signals.size()])

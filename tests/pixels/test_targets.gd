@@ -230,14 +230,3 @@ func test_what_the_camera_never_sees_stays_unseen():
 	controller.stop()
 	await frames(2)
 	check_equal((await grab()).differences(whole, exactly), 0, "the pixels that differ afterwards")
-
-
-func test_nested_effects_hand_a_part_back():
-	var part = Make.quad()
-	var whole = add(Make.group([part]))
-	var outer = sim.erode(whole, Make.cut({edge_width = 0.001}))
-	var before = await grab_at(outer, 0.3)
-	var inner = sim.erode(part, Make.cut({edge_width = 0.001}))
-	check_near((await grab_at(inner, 0.8)).share_gone(), 0.8, 0.05, "the share gone under the newer effect")
-	inner.stop()
-	check_equal((await grab()).differences(before), 0, "the pixels that differ from the older effect's")

@@ -169,3 +169,55 @@ func test_it_narrows_to_a_part_of_its_last_target():
 	check_near(await _gone(), PI / 16.0, 0.01, "the share gone of both halves")
 	volume.targets = [halves[0].get_path()] as Array[NodePath]
 	check_near(await _gone(), PI / 32.0, 0.01, "the share gone of one")
+
+
+func test_it_cuts_a_part_that_has_moved_far_from_its_listed_root():
+	var quad = Make.quad()
+	var root = add(Make.group([Make.group([quad])]), Vector3.LEFT * 12.0)
+	var volume = add(Make.volume([root], {effect = Make.cut({edge_width = 0.001, hibernate_seconds = 0.0})}))
+	for mover in [quad, quad.get_parent()]:
+		await frames(5)
+		for step in 12:
+			mover.position.x += 1.0
+			await frames()
+		check_near(await _gone(), PI / 16.0, 0.01, "the share gone of a part that has walked in")
+		mover.position.x = 0.0
+	await frames(5)
+	Make.with(quad, {top_level = true, global_position = Vector3.ZERO})
+	check_near(await _gone(), PI / 16.0, 0.01, "the share gone of a top-level part that has jumped in")
+	volume.free()
+
+
+func test_it_cuts_a_skin_that_its_bones_have_carried_far_off():
+	for is_listed in [true, false]:
+		var sheet = Make.with(QuadMesh.new(), {size = Vector2(2, 2)})
+		var skeleton = add(Make.rigged(sheet, Make.flat()), Vector3.UP * 12.0)
+		var volume = add(Make.volume([skeleton] if is_listed else []))
+		await frames(5)
+		for step in 12:
+			skeleton.set_bone_pose_position(0, Vector3.DOWN * (step + 1))
+			await frames()
+		check_near(await _gone(), PI / 16.0, 0.01, "the share gone (listed: %s)" % is_listed)
+		volume.free()
+		skeleton.free()
+
+
+func test_it_cuts_a_ragdoll_that_falls_into_it():
+	var skeleton = add(Make.rigged(Make.strip(), Make.flat()), Vector3.UP * 12.0)
+	var simulator = PhysicalBoneSimulator3D.new()
+	skeleton.add_child(simulator)
+	var bone = Make.with(PhysicalBone3D.new(), {gravity_scale = 10.0})
+	simulator.add_child(bone)
+	bone.set("bone_name", "lower")
+	bone.add_child(Make.with(CollisionShape3D.new(), {shape = SphereShape3D.new()}))
+	var volume = add(Make.volume([skeleton], {shape = DissolveVolume3D.SHAPE_PLANE}), Vector3.UP * 4.0)
+	await frames(3)
+	simulator.physical_bones_start_simulation()
+	await seconds(0.5)
+	Make.with(bone, {gravity_scale = 0.0, linear_velocity = Vector3.ZERO})
+	await frames(3)
+	camera.position.y = bone.global_position.y
+	check(camera.position.y < 2.0, "it has fallen through the plane")
+	check_equal(await _gone(), 1.0, "the share gone")
+	volume.free()
+	check(await _gone() < 0.8, "it shows there without the volume")

@@ -54,12 +54,12 @@ func light_flatly():
 
 
 ## The frame that is about to be drawn.
-func grab():
-	view.render_target_update_mode = SubViewport.UPDATE_ONCE
+func grab(viewport = view):
+	viewport.render_target_update_mode = SubViewport.UPDATE_ONCE
 	# With a render thread, the signal of an earlier frame may still be on its way.
 	await RenderingServer.frame_pre_draw
 	await RenderingServer.frame_post_draw
-	return Picture.new(view.get_texture().get_image())
+	return Picture.new(viewport.get_texture().get_image())
 
 
 ## Sets the progress, and gives the picture once the dots have been stepped too.

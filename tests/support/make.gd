@@ -33,6 +33,18 @@ static func voxels(settings = {}):
 	)
 
 
+static func chunks(settings = {}):
+	var held = {surface_enabled = false, chunks_enabled = true, scatter_speed = 0.0, drift = Vector3.ZERO}
+	return cut(held.merged(settings, true))
+
+
+## A sphere with a clean, thin edge, which cuts `targets`; or with none, all that it overlaps.
+static func volume(targets = [], properties = {}):
+	var clean = {roughness = 0.0, radius = 0.5, effect = cut({edge_width = 0.001})}
+	clean.targets = Array(targets.map(func(node): return node.get_path()), TYPE_NODE_PATH, "", null)
+	return with(DissolveVolume3D.new(), clean.merged(properties, true))
+
+
 static func paint(properties = {}):
 	return with(StandardMaterial3D.new(), properties)
 
@@ -79,6 +91,60 @@ static func group(children):
 	for child in children:
 		node.add_child(child, true)
 	return node
+
+
+## Fills an ImmediateMesh anew, as a weapon's trail does in every frame.
+static func draw_trail(mesh, length):
+	mesh.clear_surfaces()
+	mesh.surface_begin(Mesh.PRIMITIVE_TRIANGLE_STRIP)
+	for corner in 8:
+		mesh.surface_add_vertex(Vector3(corner % 2 * 0.1, (corner >> 1) * length / 3.0, 0))
+	mesh.surface_end()
+	return mesh
+
+
+## A library whose one item is a square that fills a cell of `grid_map`.
+static func tiles(material = flat()):
+	var library = MeshLibrary.new()
+	library.create_item(0)
+	library.set_item_mesh(0, with(QuadMesh.new(), {size = Vector2.ONE * 0.5, material = material}))
+	return library
+
+
+## A wall of half-metre cells, which by default fills the picture.
+static func grid_map(library = tiles(), cells = Rect2i(-2, -2, 4, 4)):
+	var map = with(
+		GridMap.new(), {mesh_library = library, cell_size = Vector3.ONE * 0.5, cell_center_z = false}
+	)
+	for x in range(cells.position.x, cells.end.x):
+		for y in range(cells.position.y, cells.end.y):
+			map.set_cell_item(Vector3i(x, y, 0), 0)
+	return map
+
+
+## Calls, by name, that each give something of a MeshInstance3D the value that it already has.
+static func rewrites(node):
+	var calls = {}
+	for property in ["material_override", "material_overlay", "mesh", "layers", "visible", "cast_shadow"]:
+		calls[property] = func(): node.set(property, node.get(property))
+	calls.transparency = func(): node.transparency = node.transparency
+	calls.layer_bit = func(): node.set_layer_mask_value(2, node.get_layer_mask_value(2))
+	calls.surface_override = func():
+		for surface in node.get_surface_override_material_count():
+			node.set_surface_override_material(surface, node.get_surface_override_material(surface))
+	calls.surface_material = func():
+		if node.mesh is PrimitiveMesh:
+			node.mesh.material = node.mesh.material
+	return calls
+
+
+## A copy of `node` and all beneath it, by way of a PackedScene.
+static func repacked(node):
+	for inner in node.find_children("*", "", true, false):
+		inner.owner = node
+	var scene = PackedScene.new()
+	scene.pack(node)
+	return scene.instantiate()
 
 
 static func image(side, color_at, has_mipmaps = false):

@@ -35,6 +35,21 @@ func covered():
 	return count
 
 
+## The number of pixels that are background in `other` and not here.
+func covered_beyond(other):
+	var theirs: PackedByteArray = other.image.get_data()
+	var total = 0
+	for at in range(0, _bytes.size(), 3):
+		if _is_background(theirs, at) and not _is_background(_bytes, at):
+			total += 1
+	return total
+
+
+## The columns from `left` up to `right`.
+func columns(left, right):
+	return get_script().new(image.get_region(Rect2i(left, 0, right - left, image.get_height())))
+
+
 func share_gone():
 	return 1.0 - covered() / float(area())
 
@@ -66,3 +81,7 @@ func differences(other, tolerance = TOLERANCE):
 
 static func is_like(a, b, tolerance):
 	return max(absf(a.r - b.r), absf(a.g - b.g), absf(a.b - b.b)) <= tolerance
+
+
+static func _is_background(bytes, at):
+	return bytes[at + 1] <= 6 and absi(bytes[at] - 128) <= 6 and absi(bytes[at + 2] - 128) <= 6

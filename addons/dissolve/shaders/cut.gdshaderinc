@@ -24,9 +24,8 @@ varying vec3 dissolve_noise_at;
 #ifdef DISSOLVE_REST_TEXTURE
 // Each vertex's rest position, by index.
 uniform sampler2D dissolve_rest_positions : filter_nearest, repeat_disable;
-#else
-uniform mat4 dissolve_to_rest = mat4(1.0);
 #endif
+uniform mat4 dissolve_to_rest = mat4(1.0);
 
 #ifdef DISSOLVE_USES_REST
 // An axis pattern's plane, or a point pattern's centre and 1 / reach.

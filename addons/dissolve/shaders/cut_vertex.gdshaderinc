@@ -8,7 +8,8 @@
 
 #if defined(DISSOLVE_REST_TEXTURE)
 	int _row = textureSize(dissolve_rest_positions, 0).x;
-	vec3 _rest = texelFetch(dissolve_rest_positions, ivec2(VERTEX_ID % _row, VERTEX_ID / _row), 0).xyz;
+	vec3 _stored = texelFetch(dissolve_rest_positions, ivec2(VERTEX_ID % _row, VERTEX_ID / _row), 0).xyz;
+	vec3 _rest = (dissolve_to_rest * vec4(_stored, 1.0)).xyz;
 #elif defined(DISSOLVE_INSTANCED)
 	vec3 _rest = (dissolve_to_rest * vec4(_world, 1.0)).xyz;
 #elif defined(DISSOLVE_WORLD_VERTEX)

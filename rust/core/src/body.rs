@@ -66,7 +66,7 @@ pub struct PartPose {
     pub simulated: Vec<Vec3>,
 }
 
-/// A spot on a body, which rides it through any pose: a recipe for [`crate::posed::Posed`]'s table.
+/// A spot on a body, which rides it through any pose: indices and weights into [`crate::posed::Posed`]'s table.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Spot {
     /// Index into [`Body::pieces`].
@@ -169,15 +169,6 @@ impl Body {
     /// The vertices around a spot on a piece that is not rigid.
     pub(crate) fn corners(&self, spot: &Spot) -> [u32; 3] {
         spot.entries.map(|entry| entry.wrapping_sub(self.first_entry(spot.piece as usize) as u32))
-    }
-
-    /// Whether spots on `other` mean the same here, and the same pieces have any.
-    pub fn has_same_shape(&self, other: &Body) -> bool {
-        let shape = |piece: &Piece| {
-            (Arc::as_ptr(&piece.geometry), piece.part, piece.first_joint, piece.rig, piece.albedo.shows())
-        };
-        self.rest.joints.len() == other.rest.joints.len()
-            && self.pieces.iter().map(shape).eq(other.pieces.iter().map(shape))
     }
 }
 

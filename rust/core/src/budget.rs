@@ -1,7 +1,7 @@
 //! Shares out the dots that all effects of one sim may have together.
 
-use std::cell::Cell;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The most dots that a budget, an effect or a helper will take on.
 pub const MAX_POINTS: usize = 4_000_000;
@@ -13,23 +13,23 @@ pub fn device_capacity(cores: f32) -> usize {
     (20_000.0 + 45_000.0 * (cores / 2.0).log2().clamp(0.0, 4.0)) as usize
 }
 
-/// Counts the dots in use.
-#[derive(Debug, Default)]
+/// Counts the dots in use. Clones share the count, so that any thread can read it.
+#[derive(Clone, Debug, Default)]
 pub struct Budget {
-    in_use: Rc<Cell<usize>>,
+    in_use: Arc<AtomicUsize>,
 }
 
 /// Dots taken from a [`Budget`], and given back on drop.
 #[derive(Debug)]
 pub struct Share {
     count: usize,
-    in_use: Rc<Cell<usize>>,
+    in_use: Arc<AtomicUsize>,
 }
 
 impl Budget {
     /// Dots held by all shares.
     pub fn in_use(&self) -> usize {
-        self.in_use.get()
+        self.in_use.load(Ordering::Relaxed)
     }
 
     /// How many of `wanted` dots an effect may have: what is left, or half of that once half is in use.
@@ -41,8 +41,8 @@ impl Budget {
 
     /// Takes `count` dots, at most what [`Self::grant`] allowed.
     pub fn take(&self, count: usize) -> Share {
-        self.in_use.update(|in_use| in_use + count);
-        Share { count, in_use: Rc::clone(&self.in_use) }
+        self.in_use.fetch_add(count, Ordering::Relaxed);
+        Share { count, in_use: Arc::clone(&self.in_use) }
     }
 }
 
@@ -51,10 +51,17 @@ impl Share {
     pub fn count(&self) -> usize {
         self.count
     }
+
+    /// Gives back all above `count`.
+    pub fn shrink_to(&mut self, count: usize) {
+        let surplus = self.count.saturating_sub(count);
+        self.in_use.fetch_sub(surplus, Ordering::Relaxed);
+        self.count -= surplus;
+    }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
-        self.in_use.update(|in_use| in_use - self.count);
+        self.shrink_to(0);
     }
 }

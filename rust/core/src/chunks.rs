@@ -98,6 +98,21 @@ pub fn pivots(chunks: &[Chunk]) -> Sample {
 }
 
 impl Chunk {
+    /// The part that it was taken from.
+    pub fn part(&self, body: &Body) -> usize {
+        body.pieces[self.triangles[0].0].part
+    }
+
+    /// For each part, whether all of its triangles are in `chunks`, and it has some.
+    pub fn covered_parts(chunks: &[Chunk], body: &Body) -> Vec<bool> {
+        let mut counts = vec![[0; 2]; body.rest.parts.len()];
+        body.pieces.iter().for_each(|piece| counts[piece.part][0] += piece.geometry.triangles.len());
+        for (piece, triangles) in chunks.iter().flat_map(|chunk| &chunk.triangles) {
+            counts[body.pieces[*piece].part][1] += triangles.len();
+        }
+        counts.into_iter().map(|[all, taken]| all > 0 && all == taken).collect()
+    }
+
     /// The progress at which it leaves: once the cut has taken a fifth of it.
     pub fn rank(&self, field: &Field, posed: &Posed) -> f32 {
         *field.rank(&self.sites, posed).ranks.select_nth_unstable_by(self.sites.len() / 5, f32::total_cmp).1
@@ -127,15 +142,15 @@ impl Chunk {
 
 /// How one chunk is held: with its limb at home, and as it left the limb once it is away.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Carriage {
+pub struct ChunkTransform {
     /// The joint, with the chunk's pivot moved to the origin.
     held: Option<Affine3A>,
     life: f32,
 }
 
-impl Carriage {
+impl ChunkTransform {
     /// The chunk's transform for its `pivot` dot. `home` is its joint and its pivot's home, while those exist.
-    pub fn carry(&mut self, pivot: &Placement, home: Option<(Affine3A, Vec3)>) -> Affine3A {
+    pub fn update(&mut self, pivot: &Placement, home: Option<(Affine3A, Vec3)>) -> Affine3A {
         let life = pivot.life();
         if let Some((joint, position)) = home {
             let live = Affine3A::from_translation(-position) * joint;

@@ -37,15 +37,15 @@ pub enum Pattern {
 
 /// The choices that make a field.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Recipe {
+pub struct FieldSettings {
     /// What orders the keys.
     pub pattern: Pattern,
     /// How far noise bends the pattern's front, as a share of its journey.
     pub roughness: f32,
     /// Noise cells in a metre.
     pub noise_scale: f32,
-    /// Shifts the noise.
-    pub noise_offset: Vec3,
+    /// Moves a position, in metres, before the noise is read there.
+    pub noise_transform: Affine3A,
     /// Fixes the noise to the world instead of the target.
     pub world_space: bool,
     /// Reverses the order.
@@ -54,11 +54,11 @@ pub struct Recipe {
     pub seed: u64,
 }
 
-/// A recipe fitted to one target. The public fields are the shader's uniforms.
+/// Settings fitted to one target. The public fields are the shader's uniforms.
 #[derive(Clone, Debug)]
 pub struct Field {
     /// What it was made from.
-    pub recipe: Recipe,
+    pub settings: FieldSettings,
     /// From rest or world space to tiles of noise.
     pub to_noise: Affine3A,
     /// An axis pattern's plane, or a point pattern's centre and inverse reach.
@@ -98,19 +98,19 @@ pub struct Front {
 }
 
 impl Field {
-    /// Fits `recipe` to the body that `probes` were taken on.
-    pub fn new(recipe: Recipe, probes: &Probes, posed: &Posed) -> Self {
-        let mut random = fastrand::Rng::with_seed(recipe.seed);
+    /// Fits `settings` to the body that `probes` were taken on.
+    pub fn new(settings: FieldSettings, probes: &Probes, posed: &Posed) -> Self {
+        let mut random = fastrand::Rng::with_seed(settings.seed);
         // Turned, so that no wall lies along the lattice.
         let to_noise = Affine3A::from_scale_rotation_translation(
-            Vec3::splat(recipe.noise_scale / CELLS as f32),
+            Vec3::splat(settings.noise_scale / CELLS as f32),
             Quat::from_euler(EulerRot::XYZ, 0.6, 0.9, 0.4),
             Vec3::new(random.f32(), random.f32(), random.f32()),
-        ) * Affine3A::from_translation(recipe.noise_offset);
+        ) * settings.noise_transform;
         let farthest = |measure: &dyn Fn(Vec3) -> f32| {
             probes.sites.iter().map(|site| measure(site.rest)).reduce(f32::max).unwrap_or(0.0)
         };
-        let order = match recipe.pattern {
+        let order = match settings.pattern {
             Pattern::Axis(axis) => {
                 let axis = axis.normalize_or(Vec3::Y);
                 let (start, end) = (-farthest(&|rest| -rest.dot(axis)), farthest(&|rest| rest.dot(axis)));
@@ -121,11 +121,11 @@ impl Field {
             Pattern::Point(point) => point.extend(farthest(&|rest| rest.distance(point)).max(1e-4).recip()),
             Pattern::Noise | Pattern::Texture(_) => Vec4::ZERO,
         };
-        let roughness = if matches!(recipe.pattern, Pattern::Noise) { 1.0 } else { recipe.roughness };
-        let sign = if recipe.invert { -1.0 } else { 1.0 };
+        let roughness = if matches!(settings.pattern, Pattern::Noise) { 1.0 } else { settings.roughness };
+        let sign = if settings.invert { -1.0 } else { 1.0 };
         let weights = [sign, sign * roughness.max(LEAST_ROUGHNESS)];
         let mut field = Self {
-            recipe,
+            settings,
             to_noise,
             order,
             weights,
@@ -210,7 +210,7 @@ impl Field {
                 rests.set(lane, site.rest);
                 orders.0[lane] = self.order_of(site, posed);
             }
-            let places = if self.recipe.world_space {
+            let places = if self.settings.world_space {
                 posed.locate_block(simd, sites.iter().map(|site| &site.spot)).0
                     + Vectors::splat(simd, posed.origin())
             } else {
@@ -220,7 +220,7 @@ impl Field {
             let ranks = if RANKED { self.shares_below(simd, keys) } else { keys };
             result.ranks.extend_from_slice(&ranks.as_slice()[..sites.len()]);
             result.grains.extend_from_slice(&grains.as_slice()[..sites.len()]);
-            if RANKED && self.recipe.world_space {
+            if RANKED && self.settings.world_space {
                 result.orders.extend_from_slice(&orders.0[..sites.len()]);
             }
         }
@@ -228,7 +228,7 @@ impl Field {
 
     #[inline(always)]
     fn order_of(&self, site: &Site, posed: &Posed) -> f32 {
-        match &self.recipe.pattern {
+        match &self.settings.pattern {
             Pattern::Noise => 0.0,
             Pattern::Axis(_) => self.order.dot(site.rest.extend(1.0)),
             Pattern::Point(point) => site.rest.distance(*point) * self.order.w,

@@ -179,7 +179,7 @@ pub(crate) fn rest_of<S: Simd>(value: Floats<S>) -> Floats<S> {
 
 /// Another random number from 0 to 1 for each `seed`; `stream` should be large and not round.
 #[inline(always)]
-pub(crate) fn reroll<S: Simd>(seed: Floats<S>, stream: f32) -> Floats<S> {
+pub(crate) fn rehash<S: Simd>(seed: Floats<S>, stream: f32) -> Floats<S> {
     let scaled = seed * stream;
     scaled - scaled.floor()
 }

@@ -56,17 +56,12 @@ impl Posed {
         let moved = self.pose != *pose;
         if moved {
             std::mem::swap(&mut self.pose, pose);
-            self.succeed(self.version);
+            self.version = self.version.checked_add(1).unwrap_or(1);
             self.is_in_demand = self.table_pays();
             self.asked = 0.into();
             self.table.take().into_iter().for_each(|table| self.spare = table.into());
         }
         moved
-    }
-
-    /// Moves past the `version` of an earlier reading of the same target, so that homes cached from it are renewed.
-    pub fn succeed(&mut self, version: u32) {
-        self.version = version.max(self.version).checked_add(1).unwrap_or(1);
     }
 
     /// Where a spot is in the world.

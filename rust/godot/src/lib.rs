@@ -1,17 +1,18 @@
 //! The Dissolve GDExtension: the classes that users see, and the adapters between the engine and the core.
+//!
+//! A module imports only those that come before it here: `engine`, `spec`, `scene`, `surface`, `clouds`, `run`,
+//! `runtime`, `classes`, `help`.
 
 mod classes;
 mod clouds;
-mod connection;
-mod convert;
+mod engine;
 mod help;
-mod report;
 mod run;
+mod runtime;
 mod scene;
-mod services;
+mod spec;
 mod surface;
 
-use godot::classes::Engine;
 use godot::prelude::*;
 
 struct Dissolve;
@@ -21,8 +22,14 @@ struct Dissolve;
 #[gdextension]
 unsafe impl ExtensionLibrary for Dissolve {
     fn on_stage_init(stage: InitStage) {
-        if stage == InitStage::Editor && Engine::singleton().is_editor_hint() {
+        if stage == InitStage::Editor && engine::is_editor() {
             help::register();
+        }
+    }
+
+    fn on_stage_deinit(stage: InitStage) {
+        if stage == InitStage::Scene {
+            runtime::shut_down();
         }
     }
 }

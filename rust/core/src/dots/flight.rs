@@ -8,15 +8,17 @@ use glam::Vec3;
 
 use super::homes::Homes;
 use super::instance::{Instances, Writer, pack_colors, unpack_color};
-use super::{Activity, BATCH, Batch, Drawn, Instance, Role, Sheet, Style, Tick, Wind, rank_order};
-use crate::lanes::{Column, Columns, Floats, LANES, Mask, reroll, rest_of, saturate, sine_arch};
+use super::{
+    Activity, BATCH, Batch, Drawn, Instance, InstanceBuffer, Role, Style, Tick, Wind, lane_bits, rank_order,
+};
+use crate::lanes::{Column, Columns, Floats, LANES, Mask, rehash, rest_of, saturate, sine_arch};
 use crate::morph::Schedule;
 use crate::posed::Posed;
 use crate::sampling::Sample;
 
 /// One end of a morph.
 #[derive(Clone, Copy)]
-pub struct Landfall<'a> {
+pub struct FlightEnd<'a> {
     /// Its dots.
     pub sample: &'a Sample,
     /// The rank of each.
@@ -28,10 +30,10 @@ struct Block {
     homes: [Columns; 2],
     colors: [Column; 2],
     /// The field a third and two thirds of the way, between which the detour is blended.
-    gusts: [Columns; 2],
+    detours: [Columns; 2],
     launch: Column,
     /// 1 over the length of the flight.
-    haste: Column,
+    inverse_length: Column,
     seed: Column,
 }
 
@@ -41,15 +43,19 @@ struct Summary {
     last_landing: f32,
     /// The versions of the poses that the homes are from.
     poses: [u32; 2],
-    shown: [u16; 2],
-    has_gusts: bool,
+    /// A bit for each lane whose source was shown when the block last waited there.
+    shown: u16,
+    /// For each end, a bit for each lane whose home another effect has removed.
+    removed: [u16; 2],
+    has_detours: bool,
 }
 
 /// One batch of dots on their way from one body to another.
 #[derive(Debug)]
 pub struct Flight {
     style: Style,
-    count: usize,
+    /// The sample's index for each dot, at each end.
+    sites: [Vec<u32>; 2],
     /// The last step.
     tick: Tick,
     blocks: Vec<Block>,
@@ -64,7 +70,7 @@ pub struct Flight {
 impl Flight {
     /// One dot for each pair of indices into the two ends. Pivots keep the order of `pairs`.
     pub fn batches(
-        ends: [Landfall; 2],
+        ends: [FlightEnd; 2],
         pairs: &[[u32; 2]],
         schedule: Schedule,
         (style, turbulence): (Style, Wind),
@@ -83,7 +89,7 @@ impl Flight {
     }
 
     fn new(
-        ends: [Landfall; 2],
+        ends: [FlightEnd; 2],
         pairs: &[[u32; 2]],
         schedule: Schedule,
         (style, turbulence): (Style, Wind),
@@ -97,7 +103,7 @@ impl Flight {
                 let (launch, landing) = schedule.window(source_rank, destination_rank);
                 block.launch.0[lane] = launch;
                 // A little over, so that rounding leaves no dot short at progress 1.
-                block.haste.0[lane] = 1.00001 / (landing - launch);
+                block.inverse_length.0[lane] = 1.00001 / (landing - launch);
                 block.seed.0[lane] = random.f32();
                 let color = |end: usize| ends[end].sample.colors.get(pair[end] as usize).copied();
                 for (end, colors) in block.colors.iter_mut().enumerate() {
@@ -113,13 +119,36 @@ impl Flight {
         let turbulence = Wind { drift: Vec3::ZERO, ..turbulence };
         Self {
             style,
-            count: pairs.len(),
+            sites: [0, 1].map(|end| pairs.iter().map(|pair| pair[end]).collect()),
             tick: Tick::default(),
             blocks,
             summaries,
             homes,
             turbulence,
             growth,
+        }
+    }
+
+    /// Hides the dots whose sites at one `end` pass `is_removed`, apart from those that have left the source.
+    /// The next tick must be a forced one.
+    pub fn remove_homes(&mut self, end: usize, is_removed: impl Fn(usize) -> bool) {
+        for (summary, sites) in self.summaries.iter_mut().zip(self.sites[end].chunks(LANES)) {
+            if end == 1 || self.tick.to <= summary.first_launch {
+                summary.removed[end] = lane_bits(sites, &is_removed);
+            }
+        }
+    }
+
+    /// Gives the dots the colours that `color_of` has for their sites at one `end`, if any. Those that have left the
+    /// source keep its colour. The next tick must be a forced one.
+    pub fn recolor(&mut self, end: usize, color_of: impl Fn(usize) -> Option<[u8; 3]>) {
+        for (block, sites) in self.blocks.iter_mut().zip(self.sites[end].chunks(LANES)) {
+            for (lane, &site) in
+                sites.iter().enumerate().filter(|(lane, _)| end == 1 || self.tick.to <= block.launch.0[*lane])
+            {
+                let color = &mut block.colors[end].0[lane];
+                *color = color_of(site as usize).map_or(*color, Instance::pack_color);
+            }
         }
     }
 
@@ -135,8 +164,8 @@ impl Flight {
     /// Says whether any of the dots has changed.
     #[inline(always)]
     fn follow_ends<S: Simd>(&mut self, simd: S, ends: [Option<&Posed>; 2]) -> bool {
-        let Tick { from, to, disturbed, .. } = self.tick;
-        let mut changed = disturbed;
+        let Tick { from, to, forced, .. } = self.tick;
+        let mut changed = forced;
         for (index, (block, summary)) in self.blocks.iter_mut().zip(&mut self.summaries).enumerate() {
             let (waiting, landed) =
                 (from.max(to) <= summary.first_launch, from.min(to) >= summary.last_landing);
@@ -148,16 +177,21 @@ impl Flight {
                     continue;
                 };
                 if matters || summary.poses[end] == 0 {
-                    summary.shown[end] = self.homes[end].locate(simd, index, posed, &mut block.homes[end]);
+                    let shown = self.homes[end].locate(simd, index, posed, &mut block.homes[end]);
+                    // Dots in the air do not vanish with the part that they have left.
+                    let has_left = summary.poses[0] != 0 && from.min(to) > summary.first_launch;
+                    if end == 0 && (!has_left || summary.shown == 0) {
+                        summary.shown = shown;
+                    }
                     summary.poses[end] = posed.version();
                     changed = true;
                 }
             }
-            if !std::mem::replace(&mut summary.has_gusts, true) {
+            if !std::mem::replace(&mut summary.has_detours, true) {
                 let (source, destination) = (block.homes[0].load(simd), block.homes[1].load(simd));
-                for (gusts, share) in block.gusts.iter_mut().zip([1.0 / 3.0, 2.0 / 3.0]) {
+                for (detours, share) in block.detours.iter_mut().zip([1.0 / 3.0, 2.0 / 3.0]) {
                     let at = source.lerp(destination, Floats::splat(simd, share));
-                    gusts.store(self.turbulence.felt_by(simd, at, block.seed.load(simd), 3.0 * share));
+                    detours.store(self.turbulence.velocities(simd, at, block.seed.load(simd), 3.0 * share));
                 }
             }
         }
@@ -165,32 +199,32 @@ impl Flight {
     }
 
     #[inline(always)]
-    fn write<S: Simd>(&self, simd: S, sheet: Sheet) -> Drawn {
-        let (mut writer, Self { tick, style, .. }) = (Writer::new(simd, sheet), self);
+    fn write<S: Simd>(&self, simd: S, buffer: InstanceBuffer) -> Drawn {
+        let (mut writer, Self { tick, style, .. }) = (Writer::new(simd, buffer), self);
         let blocks = self.blocks.iter().zip(&self.summaries);
         for (index, (block, summary)) in blocks.take(writer.room()).enumerate() {
             let (source, destination) = (block.homes[0].load(simd), block.homes[1].load(simd));
             let seed = block.seed.load(simd);
-            let alpha = saturate((-block.launch.load(simd) + tick.to) * block.haste.load(simd));
+            let alpha = saturate((-block.launch.load(simd) + tick.to) * block.inverse_length.load(simd));
             let eased = alpha * alpha * alpha.mul_add(-2.0, 3.0);
             let envelope = sine_arch(alpha);
-            let detour = block.gusts[0].load(simd).lerp(block.gusts[1].load(simd), alpha);
+            let detour = block.detours[0].load(simd).lerp(block.detours[1].load(simd), alpha);
             // Weighted from both ends, which a lerp is not, so that a dot lands to the last bit.
             let position = detour.mul_add(envelope, source.mul_add(rest_of(eased), destination * eased));
             let color = unpack_color(block.colors[0].load(simd))
                 .lerp(unpack_color(block.colors[1].load(simd)), eased);
 
-            let full_size = eased.mul_add(self.growth - 1.0, 1.0) * (style.size * tick.presence);
+            let full_size = eased.mul_add(self.growth - 1.0, 1.0) * (style.size * tick.scale);
             let (size, life) = match style.role {
                 Role::Debris => {
-                    let variety = reroll(seed, 41.7).mul_add(0.45, 0.35);
+                    let variety = rehash(seed, 41.7).mul_add(0.45, 0.35);
                     (full_size * variety * (envelope * 5.0).min(1.0), envelope * 0.6)
                 }
                 Role::Voxel => (full_size, envelope * 0.6),
-                Role::Pivot => (Floats::splat(simd, tick.presence), alpha),
+                Role::Pivot => (Floats::splat(simd, tick.scale), alpha),
             };
-            let size =
-                Mask::from_bitmask(simd, summary.shown[0].into()).select(size, Floats::splat(simd, 0.0));
+            let shown = summary.shown & !summary.removed[0] & !summary.removed[1];
+            let size = Mask::from_bitmask(simd, shown.into()).select(size, Floats::splat(simd, 0.0));
             let turn =
                 eased.mul_add(if style.spin { TAU } else { 0.0 }, seed * if style.askew { TAU } else { 0.0 });
             writer.write(index, &Instances { position, size, color: pack_colors(color), life, turn, seed });
@@ -201,10 +235,10 @@ impl Flight {
 
 impl Batch for Flight {
     fn count(&self) -> usize {
-        self.count
+        self.sites[0].len()
     }
 
-    fn draw(&self, sheet: Sheet) -> Drawn {
-        dispatch!(Level::new(), simd => self.write(simd, sheet))
+    fn draw(&self, buffer: InstanceBuffer) -> Drawn {
+        dispatch!(Level::new(), simd => self.write(simd, buffer))
     }
 }

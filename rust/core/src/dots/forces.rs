@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use crate::lanes::{Floats, Vectors, decay, reroll, rest_of};
+use crate::lanes::{Floats, Vectors, decay, rehash, rest_of};
 
 /// The share of its speed along the floor, and of the wind's hold on it, that a dot keeps at each bounce.
 const SLIP: f32 = 0.45;
@@ -81,7 +81,7 @@ impl Forces {
         let inherited = Vectors::splat(simd, self.launch_velocity);
         let Some(burst) = &self.burst else { return inherited };
         let outward = home - Vectors::splat(simd, burst.centre);
-        let speed = reroll(seed, 757.3).mul_add(0.5, 0.5) * burst.speed;
+        let speed = rehash(seed, 757.3).mul_add(0.5, 0.5) * burst.speed;
         outward.mul_add(speed / outward.dot(outward).sqrt().max(1e-6), inherited)
     }
 
@@ -115,7 +115,7 @@ impl Forces {
             let (x, z) = (dots.position.x - floor.centre.x, dots.position.z - floor.centre.z);
             let heap = rest_of(x.mul_add(x, z * z) * floor.radius.powi(-2)).max(0.0);
             // A dot that starts inside the heap or under the floor is not thrown up onto it.
-            let ground = (heap * heap * reroll(seed, 271.9)).mul_add(floor.pile, floor.centre.y).min(start.y);
+            let ground = (heap * heap * rehash(seed, 271.9)).mul_add(floor.pile, floor.centre.y).min(start.y);
             let lands = dots.position.y.simd_lt(ground);
             let slip = lands.select(Floats::splat(simd, SLIP), Floats::splat(simd, 1.0));
             dots.position.y = dots.position.y.max(ground);

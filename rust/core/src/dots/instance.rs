@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use glam::{Affine3A, Mat3, Mat4, Quat, Vec3, Vec4};
 
 use super::Bounds;
-use crate::lanes::{Floats, LANES, Vectors, reroll, rest_of, sine_arch};
+use crate::lanes::{Floats, LANES, Vectors, rehash, rest_of, sine_arch};
 
 /// One dot, in the place of a MultiMesh's 2D transform: the smallest instance that every renderer passes on
 /// at full precision. `dot.gdshaderinc` unpacks it.
@@ -63,7 +63,7 @@ impl Placement {
 }
 
 /// Where a run of dots is drawn. Its length is a multiple of [`LANES`].
-pub enum Sheet<'a> {
+pub enum InstanceBuffer<'a> {
     /// For the built-in shaders.
     Packed(&'a mut [Instance]),
     /// For anything else.
@@ -77,7 +77,7 @@ pub enum Sheet<'a> {
     },
 }
 
-impl Sheet<'_> {
+impl InstanceBuffer<'_> {
     /// Gives every dot no size.
     pub fn erase(&mut self) {
         match self {
@@ -87,7 +87,7 @@ impl Sheet<'_> {
     }
 }
 
-/// What a sheet shows.
+/// What a buffer shows.
 #[derive(Clone, Copy, Debug)]
 pub struct Drawn {
     /// No dot from this one on is visible.
@@ -106,10 +106,10 @@ pub(super) struct Instances<S: Simd> {
     pub seed: Floats<S>,
 }
 
-/// Writes blocks to a sheet and keeps the account of them.
+/// Writes blocks to a buffer and keeps the account of them.
 pub(super) struct Writer<'a, S: Simd> {
     simd: S,
-    sheet: Sheet<'a>,
+    buffer: InstanceBuffer<'a>,
     count: usize,
     min: Vectors<S>,
     max: Vectors<S>,
@@ -117,28 +117,28 @@ pub(super) struct Writer<'a, S: Simd> {
 
 impl<'a, S: Simd> Writer<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, sheet: Sheet<'a>) -> Self {
+    pub fn new(simd: S, buffer: InstanceBuffer<'a>) -> Self {
         let Bounds { min, max } = Bounds::EMPTY;
-        Self { simd, sheet, count: 0, min: Vectors::splat(simd, min), max: Vectors::splat(simd, max) }
+        Self { simd, buffer, count: 0, min: Vectors::splat(simd, min), max: Vectors::splat(simd, max) }
     }
 
-    /// The blocks that the sheet has room for.
+    /// The blocks that the buffer has room for.
     pub fn room(&self) -> usize {
-        match &self.sheet {
-            Sheet::Packed(dots) => dots.len() / LANES,
-            Sheet::Plain { dots, .. } => dots.len() / LANES,
+        match &self.buffer {
+            InstanceBuffer::Packed(dots) => dots.len() / LANES,
+            InstanceBuffer::Plain { dots, .. } => dots.len() / LANES,
         }
     }
 
     #[inline(always)]
     pub fn write(&mut self, block: usize, dots: &Instances<S>) {
         let Instances { position, size, color, life, turn, seed } = *dots;
-        match &mut self.sheet {
-            Sheet::Packed(out) => {
+        match &mut self.buffer {
+            InstanceBuffer::Packed(out) => {
                 let columns = [position.x, position.y, position.z, size, color, life, turn, seed];
                 store_rows(columns, bytemuck::cast_slice_mut(&mut out[block * LANES..][..LANES]));
             }
-            Sheet::Plain { dots: out, orientation, srgb } => {
+            InstanceBuffer::Plain { dots: out, orientation, srgb } => {
                 let [x, y, z] = tumbled_axes(self.simd, dots, Mat3::from_quat(*orientation));
                 let color = unpack_color(color) * Floats::splat(self.simd, 1.0 / 255.0);
                 let color = if *srgb { color } else { linear(color) };
@@ -194,7 +194,7 @@ fn linear<S: Simd>(srgb: Vectors<S>) -> Vectors<S> {
 #[inline(always)]
 fn tumbled_axes<S: Simd>(simd: S, dots: &Instances<S>, basis: Mat3) -> [Vectors<S>; 3] {
     let Instances { size, turn, seed, .. } = *dots;
-    let pole = Vectors { x: reroll(seed, 17.3), y: reroll(seed, 131.7), z: reroll(seed, 997.1) }
+    let pole = Vectors { x: rehash(seed, 17.3), y: rehash(seed, 131.7), z: rehash(seed, 997.1) }
         - Vectors::splat(simd, Vec3::splat(0.4999));
     // A quaternion of any length, whose half angle stays within a right angle of 0.
     let turns = turn * TAU.recip();
@@ -215,14 +215,14 @@ fn tumbled_axes<S: Simd>(simd: S, dots: &Instances<S>, basis: Mat3) -> [Vectors<
 
 /// Turns `N` columns into sixteen rows of `N`, by perfect shuffles.
 #[inline(always)]
-fn store_rows<S: Simd, const N: usize>(mut deck: [Floats<S>; N], out: &mut [[f32; LANES]]) {
+fn store_rows<S: Simd, const N: usize>(mut columns: [Floats<S>; N], out: &mut [[f32; LANES]]) {
     for _ in 0..const { N.ilog2() } {
-        let cut = deck;
+        let cut = columns;
         for pair in 0..N / 2 {
-            (deck[2 * pair], deck[2 * pair + 1]) = cut[pair].interleave(cut[pair + N / 2]);
+            (columns[2 * pair], columns[2 * pair + 1]) = cut[pair].interleave(cut[pair + N / 2]);
         }
     }
     for index in 0..N {
-        deck[index].store_array(&mut out[index]);
+        columns[index].store_array(&mut out[index]);
     }
 }

@@ -1,7 +1,7 @@
 //! Moving dots, sixteen at a time, into instance buffers.
 //!
 //! Each kernel is written once, generic over the instruction set, and dispatched at run time. Stepping and drawing
-//! are apart, so that a cloud stores no instances and one small sheet, which stays in the cache, serves all. A dot keeps
+//! are apart, so that a cloud stores no instances and one small buffer, which stays in the cache, serves all. A dot keeps
 //! its slot for life: temporal anti-aliasing pairs equal slots of successive frames.
 
 mod flight;
@@ -13,9 +13,9 @@ mod wind;
 
 use glam::Vec3;
 
-pub use self::flight::{Flight, Landfall};
+pub use self::flight::{Flight, FlightEnd};
 pub use self::forces::{Attraction, Burst, Floor, Forces, Vortex};
-pub use self::instance::{Drawn, Instance, Placement, Sheet};
+pub use self::instance::{Drawn, Instance, InstanceBuffer, Placement};
 pub use self::swarm::{Motion, Swarm};
 pub use self::wind::Wind;
 pub use crate::lanes::LANES;
@@ -28,13 +28,13 @@ pub trait Batch: Send + Sync {
     /// How many it has.
     fn count(&self) -> usize;
 
-    /// Fills `sheet` with the dots as of their last step, until either runs out.
-    fn draw(&self, sheet: Sheet) -> Drawn;
+    /// Fills `buffer` with the dots as of their last step, until either runs out.
+    fn draw(&self, buffer: InstanceBuffer) -> Drawn;
 
     /// Every dot, drawn or not, padded to a multiple of [`LANES`].
     fn instances(&self) -> Vec<Instance> {
         let mut all = vec![Instance::default(); self.count().next_multiple_of(LANES)];
-        self.draw(Sheet::Packed(&mut all));
+        self.draw(InstanceBuffer::Packed(&mut all));
         all
     }
 }
@@ -74,9 +74,9 @@ pub struct Tick {
     /// Progress at its end.
     pub to: f32,
     /// Scales every dot, to ease a whole cloud in or out.
-    pub presence: f32,
+    pub scale: f32,
     /// Steps resting dots too, because something other than progress or the pose has changed.
-    pub disturbed: bool,
+    pub forced: bool,
 }
 
 /// What the dots are.
@@ -131,4 +131,9 @@ fn rank_order(ranks: &[f32]) -> Vec<u32> {
         *start += 1;
     }
     order
+}
+
+/// A bit for each of one block's `sites` that passes `test`.
+fn lane_bits(sites: &[u32], test: impl Fn(usize) -> bool) -> u16 {
+    sites.iter().enumerate().fold(0, |bits, (lane, &site)| bits | u16::from(test(site as usize)) << lane)
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x16, u32x16};
 use glam::Vec3;
 
-use crate::lanes::{Columns, Floats, Vectors, reroll};
+use crate::lanes::{Columns, Floats, Vectors, rehash};
 
 /// How the field slides through space, in cells a second.
 const EVOLUTION: Vec3 = Vec3::new(0.31, -0.23, 0.27);
@@ -14,7 +14,7 @@ const AMPLITUDE: f32 = 0.7;
 const SPREAD: f32 = 0.3;
 
 /// The air that loose dots move through.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wind {
     /// Cells of the field in a metre.
     pub field_scale: f32,
@@ -36,7 +36,7 @@ impl Wind {
 
     /// The velocities that a block of dots feels.
     #[inline(always)]
-    pub(super) fn felt_by<S: Simd>(
+    pub(super) fn velocities<S: Simd>(
         &self,
         simd: S,
         position: Vectors<S>,
@@ -44,9 +44,9 @@ impl Wind {
         seconds: f32,
     ) -> Vectors<S> {
         let aside = Vectors {
-            x: reroll(seed, 97.3) - 0.5,
-            y: reroll(seed, 613.7) - 0.5,
-            z: reroll(seed, 3571.1) - 0.5,
+            x: rehash(seed, 97.3) - 0.5,
+            y: rehash(seed, 613.7) - 0.5,
+            z: rehash(seed, 3571.1) - 0.5,
         };
         let cell =
             aside.mul_add(Floats::splat(simd, SPREAD), position * Floats::splat(simd, self.field_scale));

@@ -9,7 +9,7 @@ use glam::{Mat3, Vec2, Vec3};
 
 pub use self::lattice::{Shape, grid_points, snap, surface_points, voxel_centre};
 pub use self::probes::Probes;
-pub use self::voxels::{Request, sample, sample_within};
+pub use self::voxels::{Request, sample, sample_until, sample_within};
 use crate::albedo::Albedo;
 use crate::body::{Body, Rig, Spot};
 use crate::posed::Posed;

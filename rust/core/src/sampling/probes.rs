@@ -21,6 +21,8 @@ pub struct Probes {
     pub min: Vec3,
     /// The highest corner of the body at rest.
     pub max: Vec3,
+    /// The area of its triangles at rest.
+    pub area: f32,
 }
 
 impl Probes {
@@ -61,7 +63,7 @@ impl Probes {
             sites = spread(COUNT * (COUNT / sites.len()).min(32), true);
         }
         let (min, max) = extent.corners();
-        Self { sites, min, max }
+        Self { sites, min, max, area: total as f32 }
     }
 
     /// Where a point in the world is at rest: it is carried along with the probe nearest to it.

@@ -9,6 +9,7 @@ use super::facets::{Extent, Facet, facets};
 use super::lattice::{COARSENING, cell_centre, cell_of};
 use super::{Sample, Site, weights};
 use crate::body::{Body, Pose};
+use crate::workers::IsCancelled;
 
 /// An automatic size is good once it uses this share of the points.
 const FULL_ENOUGH: f32 = 0.8;
@@ -19,6 +20,8 @@ const WORK_OF_DOT: usize = 6;
 const WORK_OF_TRIANGLE: usize = 3;
 const WORK_OF_CUT_OUT: usize = 3;
 const CORNERS: [Vec2; 3] = [Vec2::ZERO, Vec2::X, Vec2::Y];
+/// How much work is done between checks for cancellation.
+const WORK_BETWEEN_CHECKS: usize = 4096;
 const FINEST: f32 = 1e-4;
 
 /// What to sample for.
@@ -34,7 +37,7 @@ pub struct Request {
 
 /// The candidate that holds a voxel.
 #[derive(Clone, Copy)]
-struct Occupant {
+struct Candidate {
     cell: IVec3,
     facet: u32,
     along: Vec2,
@@ -45,7 +48,7 @@ struct Occupant {
 struct Grid {
     size: f32,
     /// In the order in which they were filled, which keeps neighbours together.
-    cells: Vec<Occupant>,
+    cells: Vec<Candidate>,
 }
 
 /// Each voxel's index in a [`Grid`]. They are hashed in bricks of 4 by 2 by 4, as one by one they would outgrow the cache.
@@ -68,11 +71,26 @@ impl Places {
 
 /// Samples `body` in `pose`, on a grid fixed to the target's frame.
 pub fn sample(body: &Body, pose: &Pose, request: Request) -> Sample {
-    sample_within(body, pose, request, usize::MAX).unwrap_or_default()
+    sample_until(body, pose, request, &|| false).unwrap_or_default()
+}
+
+/// As [`sample`], but gives up once it `is_cancelled`.
+pub fn sample_until(body: &Body, pose: &Pose, request: Request, is_cancelled: IsCancelled) -> Option<Sample> {
+    try_sample(body, pose, request, usize::MAX, is_cancelled)
 }
 
 /// As [`sample`], but gives up after so much `work`, in steps of about 20 ns. That is the same on every machine.
 pub fn sample_within(body: &Body, pose: &Pose, request: Request, work: usize) -> Option<Sample> {
+    try_sample(body, pose, request, work, &|| false)
+}
+
+fn try_sample(
+    body: &Body,
+    pose: &Pose,
+    request: Request,
+    work: usize,
+    is_cancelled: IsCancelled,
+) -> Option<Sample> {
     let triangles: usize = body.pieces.iter().map(|piece| piece.geometry.triangles.len()).sum();
     let work_left =
         Cell::new(work.checked_sub(WORK_OF_TRIANGLE * triangles + WORK_OF_DOT * request.max_points)?);
@@ -92,6 +110,7 @@ pub fn sample_within(body: &Body, pose: &Pose, request: Request, work: usize) ->
         area,
         extent: (max - min).max_element().max(FINEST),
         work_left,
+        is_cancelled,
     };
     let grid = if request.dot_size > 0.0 { filler.coarsened(request.dot_size) } else { filler.finest() };
 
@@ -105,13 +124,15 @@ pub fn sample_within(body: &Body, pose: &Pose, request: Request, work: usize) ->
 
     let mut sample = Sample { dot_size: grid.size, ..Sample::default() };
     sample.sites.reserve_exact(cells.len());
-    for occupant in cells {
-        let facet = &facets[occupant.facet as usize];
-        let site = Site::new(body, facet.piece, facet.triangle, occupant.along);
+    for candidate in cells {
+        let facet = &facets[candidate.facet as usize];
+        let site = Site::new(body, facet.piece, facet.triangle, candidate.along);
         sample.colors.push(site.color(body, &body.pieces[facet.piece as usize].albedo));
         sample.sites.push(site);
         if request.snapped {
-            sample.nudges.push(cell_centre(occupant.cell, grid.size) - Vec3::from(facet.at(occupant.along)));
+            sample
+                .nudges
+                .push(cell_centre(candidate.cell, grid.size) - Vec3::from(facet.at(candidate.along)));
         }
     }
     Some(sample)
@@ -124,9 +145,17 @@ struct Filler<'a> {
     extent: f32,
     area: f32,
     work_left: Cell<usize>,
+    is_cancelled: IsCancelled<'a>,
 }
 
 impl Filler<'_> {
+    #[inline]
+    fn spend(&self, work: usize) {
+        let left = self.work_left.get().saturating_sub(work);
+        let is_cancelled = left % WORK_BETWEEN_CHECKS < work && (self.is_cancelled)();
+        self.work_left.set(if is_cancelled { 0 } else { left });
+    }
+
     fn coarsened(&self, size: f32) -> Grid {
         let mut size = size.max(FINEST);
         loop {
@@ -170,7 +199,7 @@ impl Filler<'_> {
     /// Gives up once more than `limit` voxels are filled, or no work is left.
     fn fill(&self, size: f32, limit: usize) -> Option<Grid> {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut cells = Vec::<Occupant>::with_capacity(
+        let mut cells = Vec::<Candidate>::with_capacity(
             self.request.max_points.min((2.0 * self.area / (size * size)) as usize),
         );
         let mut places = Places::default();
@@ -184,11 +213,11 @@ impl Filler<'_> {
             let offset = || if self.request.snapped { 0.5 } else { jitter.f32() };
             let work = if piece.albedo.alpha_cutoff > 0.0 { 1 + WORK_OF_CUT_OUT } else { 1 };
             let mut visit = |along| {
-                self.work_left.update(|left| left.saturating_sub(work));
+                self.spend(work);
                 allowance = allowance.checked_sub(1).filter(|_| self.work_left.get() > 0)?;
                 if piece.albedo.covers(&piece.geometry, facet.triangle, weights(along)) {
                     let cell = cell_of((facet.at(along) + sink).into(), size);
-                    let candidate = Occupant { cell, facet: index as u32, along, priority: random.u32(..) };
+                    let candidate = Candidate { cell, facet: index as u32, along, priority: random.u32(..) };
                     let place = places.of(cell);
                     match cells.get_mut(*place as usize) {
                         Some(held) if candidate.priority > held.priority => *held = candidate,

@@ -1,13 +1,13 @@
 //! Splices the cut into a material's own shader.
 
 mod albedo_guess;
+mod editor;
 mod features;
 mod outline;
 mod sources;
 
-use std::collections::HashSet;
-
 pub use self::albedo_guess::{AlbedoUniforms, albedo_uniforms};
+use self::editor::Editor;
 pub use self::features::{Features, Order, Rest, Role};
 use self::outline::{Outline, Token, tokens};
 pub use self::sources::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, dot_shader};
@@ -16,6 +16,8 @@ pub use self::sources::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, dot_shader};
 pub const MAX_SHADER_BYTES: usize = 1 << 20;
 /// Starts every name in the include files.
 const PREFIX: &str = "dissolve_";
+/// Marks where a cut's own code goes in `cut_nested_vertex.gdshaderinc`.
+const NEXT_CUT: &str = "// <cut>\n";
 /// Only `cut.gdshaderinc` declares this.
 const INCLUDED: &str = "dissolve_cut_is_included";
 
@@ -33,13 +35,13 @@ pub enum SpliceError {
     Unbalanced,
 }
 
-/// A shader with the cut in it.
+/// A shader with includes spliced in.
 #[derive(Debug)]
 pub struct Spliced {
     /// Ready for the engine's preprocessor.
     pub code: String,
-    /// Starts the names of the cut's uniforms: `dissolve_`, unless the shader uses one of those names itself.
-    pub prefix: String,
+    /// Start the names of each cut's uniforms. The first is `dissolve_`, unless the shader uses such a name itself.
+    pub prefixes: Vec<String>,
 }
 
 /// Whether preprocessed `code` includes the cut by hand, and so needs [`configure`] and no splicing.
@@ -50,82 +52,59 @@ pub fn includes_cut(code: &str) -> bool {
 /// Switches on `features` in the source of a shader that includes the cut by hand.
 pub fn configure(source: &str, preprocessed: &str, features: Features) -> Result<Spliced, SpliceError> {
     let defines = features.defines(preprocessed, &Outline::new(preprocessed)?);
-    Ok(Spliced { code: defines + source.trim_start_matches('\u{feff}'), prefix: PREFIX.to_owned() })
+    Ok(Spliced { code: defines + source.trim_start_matches('\u{feff}'), prefixes: vec![PREFIX.to_owned()] })
 }
 
-/// Adds the cut to preprocessed `code`, leaving all of that code as it is.
-pub fn splice(code: &str, features: Features) -> Result<Spliced, SpliceError> {
-    let outline = Outline::new(code)?;
-    let taken: HashSet<&str> =
-        tokens(code).filter(|(token, _)| *token == Token::Word).map(|(_, span)| &code[span]).collect();
-    let ours = [
-        features.defines(code, &outline) + &sources::declarations(),
-        sources::VERTEX.into(),
-        sources::FRAGMENT.into(),
-    ];
-    let (prefix, [declarations, vertex, fragment]) = (1..)
-        .map(|attempt| if attempt == 1 { PREFIX.to_owned() } else { format!("dissolve{attempt}_") })
-        .find_map(|prefix| {
-            let [a, b, c] = ours.each_ref().map(|source| renamed(source, &prefix, &taken));
-            Some((prefix, [a?, b?, c?]))
-        })
-        .expect("a finite shader leaves some prefix free");
-
-    let insert = |at: usize, text: String| (at..at, text);
-    let mut edits: Vec<_> = outline.markers.iter().map(|marker| (marker.clone(), String::new())).collect();
-    edits.push(insert(outline.header_end, format!("\n{declarations}\n")));
-    if features.fills_interior() {
-        edits.push(match outline.culling(code) {
-            Some(mode) => (mode, "cull_disabled".to_owned()),
-            None => insert(outline.header_end, "render_mode cull_disabled;\n".to_owned()),
-        });
-    }
-    edits.push(match &outline.vertex {
-        Some(body) => insert(body.start, format!("\n{vertex}")),
-        None => insert(code.len(), format!("\nvoid vertex() {{\n{vertex}}}\n")),
-    });
-    let culled_back = outline.culling(code).is_none_or(|mode| &code[mode] == "cull_back");
-    let first = if features.fills_interior() && culled_back {
-        format!("\n{}", sources::UNCULLED)
-    } else {
-        String::new()
-    };
-    match &outline.fragment {
-        // At the end, so that every texture is read before a fragment is discarded.
-        Some(body) => edits.extend([insert(body.start, first), insert(body.end, format!("\n{fragment}"))]),
-        None => edits.push(insert(code.len(), format!("\nvoid fragment() {{{first}\n{fragment}}}\n"))),
-    }
-    edits.sort_by_key(|(range, _)| (range.start, range.end));
-
-    let (mut result, mut copied) = (String::new(), 0);
-    for (range, text) in edits {
-        result += &code[copied..range.start];
-        result += &text;
-        copied = range.end;
-    }
-    Ok(Spliced { code: result + &code[copied..], prefix })
-}
-
-/// `source` with its names moved under `prefix`, or `None` if one of those is `taken`.
-fn renamed(source: &str, prefix: &str, taken: &HashSet<&str>) -> Option<String> {
-    let (mut result, mut copied) = (String::with_capacity(source.len()), 0);
-    for (_, span) in tokens(source).filter(|(token, _)| *token == Token::Word) {
-        let word = &source[span.clone()];
-        let name = if let Some(global) = word.strip_prefix(PREFIX) {
-            format!("{prefix}{global}")
-        } else if let Some(switch) = word.strip_prefix("DISSOLVE_") {
-            format!("{}{switch}", prefix.to_uppercase())
-        } else if word.starts_with('_') {
-            format!("{prefix}local{word}")
-        } else {
-            continue;
-        };
-        if taken.contains(name.as_str()) {
-            return None;
+/// Adds a cut for each of `cuts` to preprocessed `code`, leaving all of that code as it is.
+/// The surface is drawn only where none of them removes it.
+pub fn splice(code: &str, cuts: &[Features]) -> Result<Spliced, SpliceError> {
+    let mut editor = Editor::new(code)?;
+    let (mut prefixes, mut vertex, mut fragment) = (Vec::new(), String::new(), String::new());
+    for cut in cuts {
+        let declarations = cut.defines(code, &editor.outline) + &sources::declarations();
+        let (prefix, [declarations, own_vertex, own_fragment]) =
+            editor.rename([&declarations, sources::VERTEX, sources::FRAGMENT]);
+        editor.declare(&declarations);
+        prefixes.push(prefix);
+        vertex += &own_vertex;
+        fragment += &own_fragment;
+        if cuts.len() > 1 {
+            vertex += NEXT_CUT;
         }
-        result += &source[copied..span.start];
-        result += &name;
-        copied = span.end;
     }
-    Some(result + &source[copied..])
+    if cuts.len() > 1 {
+        let (_, [nested]) = editor.rename([sources::NESTED_VERTEX]);
+        let [start, between, end] = sections(&nested);
+        vertex = format!("{start}{}{end}", vertex.replace(NEXT_CUT, between));
+    }
+    editor.add_to_vertex(&vertex, "");
+
+    let culling = editor.outline.culling(code);
+    let fills_interior = cuts.iter().any(Features::fills_interior);
+    let culled_back = culling.clone().is_none_or(|mode| &code[mode] == "cull_back");
+    match culling {
+        _ if !fills_interior => {}
+        Some(mode) => editor.replace(mode, "cull_disabled"),
+        None => editor.declare("render_mode cull_disabled;"),
+    }
+    // The cut comes last, so that every texture is read before a fragment is discarded.
+    editor.add_to_fragment(if fills_interior && culled_back { sources::UNCULLED } else { "" }, &fragment);
+    Ok(Spliced { code: editor.finish(), prefixes })
+}
+
+/// The three parts of the include that wraps several cuts' vertex code.
+fn sections(nested: &str) -> [&str; 3] {
+    let mut parts = nested.split(NEXT_CUT);
+    [(); 3].map(|()| parts.next().unwrap_or_default())
+}
+
+/// Makes preprocessed `code` skip the GridMap tiles that are in a [`crate::tile_table`].
+pub fn mask_tiles(code: &str) -> Result<Spliced, SpliceError> {
+    let mut editor = Editor::new(code)?;
+    let switch = if editor.mentions("POSITION") { "#define DISSOLVE_WRITES_POSITION\n" } else { "" };
+    let declarations = format!("{switch}{}", sources::TILE_MASK);
+    let (prefix, [declarations, vertex]) = editor.rename([&declarations, sources::TILE_MASK_VERTEX]);
+    editor.declare(&declarations);
+    editor.add_to_vertex("", &vertex);
+    Ok(Spliced { code: editor.finish(), prefixes: vec![prefix] })
 }

@@ -14,6 +14,10 @@ pub(super) const VERTEX: &str = shader_file!("cut_vertex.gdshaderinc");
 pub(super) const UNCULLED: &str = shader_file!("cut_unculled.gdshaderinc");
 pub(super) const FRAGMENT: &str = shader_file!("cut_fragment.gdshaderinc");
 
+pub(super) const TILE_MASK: &str = shader_file!("tile_mask.gdshaderinc");
+pub(super) const TILE_MASK_VERTEX: &str = shader_file!("tile_mask_vertex.gdshaderinc");
+pub(super) const NESTED_VERTEX: &str = shader_file!("cut_nested_vertex.gdshaderinc");
+
 pub(super) fn declarations() -> String {
     with_includes(shader_file!("cut.gdshaderinc"))
 }

@@ -1,22 +1,22 @@
-use dissolve_core::field::{Field, Pattern, Recipe};
+use dissolve_core::field::{Field, FieldSettings, Pattern};
 use dissolve_core::sampling::{Probes, Site};
-use glam::{Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use proptest::prelude::*;
 
 use crate::fixtures::{soup, vector};
 
-fn recipe() -> impl Strategy<Value = Recipe> {
+fn settings() -> impl Strategy<Value = FieldSettings> {
     let pattern = prop_oneof![
         Just(Pattern::Noise),
         vector(-1.0..1.0).prop_map(Pattern::Axis),
         vector(-3.0..3.0).prop_map(Pattern::Point)
     ];
     (pattern, 0.0_f32..1.0, 0.5_f32..12.0, any::<(bool, bool, u64)>()).prop_map(
-        |(pattern, roughness, noise_scale, (world_space, invert, seed))| Recipe {
+        |(pattern, roughness, noise_scale, (world_space, invert, seed))| FieldSettings {
             pattern,
             roughness,
             noise_scale,
-            noise_offset: Vec3::ZERO,
+            noise_transform: Affine3A::IDENTITY,
             world_space,
             invert,
             seed,
@@ -28,9 +28,9 @@ proptest! {
     #![proptest_config(crate::config())]
 
     #[test]
-    fn progress_is_the_area_gone_and_ranks_agree_with_the_threshold(posed in soup(), recipe in recipe(), progress in 0.01_f32..0.99) {
+    fn progress_is_the_area_gone_and_ranks_agree_with_the_threshold(posed in soup(), settings in settings(), progress in 0.01_f32..0.99) {
         let body = posed.body().clone();
-        let field = Field::new(recipe, &Probes::new(&body), &posed);
+        let field = Field::new(settings, &Probes::new(&body), &posed);
         let threshold = field.front(progress, 0.06, 0.0).threshold;
         let (mut random, mut gone, mut total) = (fastrand::Rng::with_seed(0), 0.0, 0.0);
         for (triangle, corners) in body.pieces[0].geometry.positions.as_chunks().0.iter().enumerate() {

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use dissolve_core::dots::{Batch, Flight, Landfall, Role, Style, Tick};
+use dissolve_core::dots::{Batch, Flight, FlightEnd, Role, Style, Tick};
 use dissolve_core::morph::{Schedule, morph_alpha, pair_clouds, pair_points};
 use glam::Vec3;
 use proptest::prelude::*;
@@ -45,18 +45,18 @@ proptest! {
         let mut random = fastrand::Rng::with_seed(seed);
         let ranks = samples.each_ref().map(|sample| sample.sites.iter().map(|_| random.f32()).collect::<Vec<_>>());
         let pairs = pair_clouds(&samples[0].positions(&source).collect::<Vec<_>>(), &samples[1].positions(&destination).collect::<Vec<_>>());
-        let ends = [0, 1].map(|end| Landfall { sample: &samples[end], ranks: &ranks[end] });
+        let ends = [0, 1].map(|end| FlightEnd { sample: &samples[end], ranks: &ranks[end] });
         // Pivots keep the order of the pairs, and report their alpha as their life.
         let style = Style { role: Role::Pivot, ..VOXELS };
         let mut flight = Flight::batches(ends, &pairs, Schedule::staggered(stagger), (style, WIND), seed).remove(0);
 
-        let tick = Tick { from: 0.0, to: progress, presence: 1.0, disturbed: true, ..Tick::default() };
+        let tick = Tick { from: 0.0, to: progress, scale: 1.0, forced: true, ..Tick::default() };
         flight.step(tick, [Some(&source), Some(&destination)]);
         for (dot, pair) in flight.instances().iter().zip(&pairs) {
             prop_assert!((dot.life - morph_alpha(progress, ranks[0][pair[0] as usize], stagger)).abs() < 1e-4);
         }
         move_to(&mut destination, Vec3::new(9.0, 2.0, 0.0));
-        flight.step(Tick { from: progress, to: 1.0, disturbed: false, ..tick }, [Some(&source), Some(&destination)]);
+        flight.step(Tick { from: progress, to: 1.0, forced: false, ..tick }, [Some(&source), Some(&destination)]);
         let homes: Vec<Vec3> = samples[1].positions(&destination).collect();
         prop_assert!(flight.instances().iter().zip(&pairs).all(|(dot, pair)| homes[pair[1] as usize].distance(dot.position.into()) < 1e-5));
     }

@@ -1,14 +1,19 @@
 //! Properties of the core, over generated inputs. They are seeded; `PROPTEST_CASES` runs more.
 
 mod allocations;
+mod budget;
+mod chunks;
 mod field;
 mod fixtures;
 mod flights;
+mod phases;
 mod poses;
 mod sampling;
 mod splicing;
 mod swarms;
 mod threads;
+mod tiles;
+mod volumes;
 
 use proptest::test_runner::{Config, RngSeed};
 

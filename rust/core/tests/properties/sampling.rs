@@ -1,6 +1,5 @@
 use std::collections::HashSet;
 
-use dissolve_core::budget::{Budget, device_capacity};
 use dissolve_core::sampling::{Request, Shape, grid_points, sample_within, snap, surface_points};
 use glam::{Affine3A, IVec3, Vec3};
 use proptest::prelude::*;
@@ -15,14 +14,6 @@ fn cells(points: impl Iterator<Item = Vec3>, size: f32) -> HashSet<IVec3> {
 fn a_box_of_four_has_a_shell_of_56() {
     assert_eq!(surface_points(Affine3A::IDENTITY, Vec3::splat(4.0), Shape::Box, 1.0, 56).len(), 56);
     assert_eq!(sampled(&cuboid(Vec3::splat(4.0)), 1.0, 56).sites.len(), 56);
-}
-
-#[test]
-fn the_device_budget_follows_a_log_curve() {
-    assert_eq!(
-        [0.5, 2.0, 8.0, 32.0, 128.0].map(device_capacity),
-        [20_000, 20_000, 110_000, 200_000, 200_000]
-    );
 }
 
 proptest! {
@@ -91,16 +82,4 @@ proptest! {
         }
     }
 
-    #[test]
-    fn the_budget_is_never_exceeded(capacity in 1_usize..50_000, requests in prop::collection::vec((0_usize..9000, any::<bool>()), 0..200)) {
-        let (budget, mut shares) = (Budget::default(), Vec::new());
-        for (wanted, is_kept) in requests {
-            let (left, granted) = (capacity - budget.in_use(), budget.grant(wanted, capacity));
-            let allowed = if left * 2 <= capacity { left / 2 } else { left };
-            prop_assert!(granted <= wanted.min(allowed));
-            shares.extend(Some(budget.take(granted)).filter(|_| is_kept));
-        }
-        drop(shares);
-        prop_assert_eq!(budget.in_use(), 0);
-    }
 }

@@ -1,4 +1,6 @@
-use dissolve_core::shader::{Features, MAX_SHADER_BYTES, SpliceError, albedo_uniforms, includes_cut, splice};
+use dissolve_core::shader::{
+    Features, MAX_SHADER_BYTES, SpliceError, albedo_uniforms, includes_cut, mask_tiles, splice,
+};
 use proptest::prelude::*;
 
 const HEADER: &str = "shader_type spatial;";
@@ -26,7 +28,7 @@ fn is_subsequence(short: &str, long: &str) -> bool {
 
 #[test]
 fn what_cannot_be_spliced_says_why() {
-    let error = |code: &str| splice(code, Features::default()).unwrap_err();
+    let error = |code: &str| splice(code, &[Features::default()]).unwrap_err();
     assert_eq!(error("shader_type canvas_item;"), SpliceError::NotSpatial);
     assert_eq!(error(""), SpliceError::NotSpatial);
     assert_eq!(error("shader_type spatial; void fragment() {"), SpliceError::Unbalanced);
@@ -36,11 +38,31 @@ fn what_cannot_be_spliced_says_why() {
 #[test]
 fn an_interior_turns_culling_off_once() {
     for modes in ["", "render_mode unshaded, cull_back;", "render_mode cull_disabled;"] {
-        let code = splice(&format!("{HEADER}{modes}"), Features { interior: true, ..Features::default() })
-            .unwrap()
-            .code;
+        let code =
+            splice(&format!("{HEADER}{modes}"), &[Features { interior: true, ..Features::default() }; 2])
+                .unwrap()
+                .code;
         assert_eq!((code.matches("cull_disabled").count(), code.matches("cull_back").count()), (1, 0));
     }
+}
+
+#[test]
+fn nested_cuts_get_names_of_their_own_and_read_the_unmoved_vertex() {
+    let spliced =
+        splice(&format!("{HEADER} uniform float dissolve2_front;"), &[Features::default(); 3]).unwrap();
+    assert_eq!(spliced.prefixes, ["dissolve_", "dissolve3_", "dissolve4_"]);
+    for prefix in &spliced.prefixes {
+        assert_eq!(spliced.code.matches(&format!("uniform vec4 {prefix}front")).count(), 1);
+    }
+    assert_eq!(spliced.code.matches("VERTEX = dissolve5_local_unmoved;").count(), 3);
+}
+
+#[test]
+fn a_tile_mask_comes_last_in_the_vertex_function() {
+    let code = mask_tiles(&format!("{HEADER} void vertex() {{ POSITION = LAST; }}")).unwrap().code;
+    assert!(code.find("LAST").unwrap() < code.find("if (dissolve_is_masked").unwrap());
+    assert!(code.contains("#define DISSOLVE_WRITES_POSITION"));
+    assert!(!mask_tiles(HEADER).unwrap().code.contains("#define"));
 }
 
 #[test]
@@ -70,7 +92,7 @@ proptest! {
         let fragment = when(has[1], "void fragment() { { } LAST; // }\n}");
         let declared: String = names.iter().map(|name| format!("uniform float {name};")).collect();
         let code = [&when(has[2], "\u{feff}"), HEADER, &fillers[0], &declared, &vertex, &fillers[1], &fragment, &fillers[2]].concat();
-        let spliced = splice(&code, Features::default()).unwrap();
+        let spliced = splice(&code, &[Features::default()]).unwrap();
         let place = |text: &str| spliced.code.find(text).unwrap();
 
         prop_assert!(is_subsequence(&code, &spliced.code));
@@ -79,7 +101,7 @@ proptest! {
         prop_assert!(!has[0] || (place("void\tvertex") < sets_key && sets_key < place("FIRST")));
         prop_assert!(!has[1] || place("LAST") < discards);
         // Splicing again finds a well-formed shader with both functions.
-        let again = splice(&spliced.code, Features::default()).unwrap().code;
+        let again = splice(&spliced.code, &[Features::default()]).unwrap().code;
         prop_assert_eq!(again.matches("\nvoid vertex() {\n").count(), usize::from(!has[0]));
         prop_assert_eq!(again.matches("\nvoid fragment() {\n").count(), spliced.code.matches("\nvoid fragment() {\n").count());
     }
@@ -95,7 +117,8 @@ proptest! {
     ) {
         let code = if has_header { HEADER } else { "" }.to_owned() + &parts.concat();
         let features = Features { interior: true, ..Features::default() };
-        prop_assert!(splice(&code, features).is_err() || has_header);
+        prop_assert!(splice(&code, &[features]).is_err() || has_header);
+        prop_assert!(mask_tiles(&code).is_err() || has_header);
         prop_assert!(!includes_cut(&code) && albedo_uniforms(&code).texture.is_none_or(|name| code.contains(&name)));
     }
 }

@@ -1,6 +1,6 @@
 use dissolve_core::dots::{
-    Activity, Attraction, Batch, Drawn, Floor, Forces, Instance, Motion, Placement, Sheet, Swarm, Tick,
-    Vortex,
+    Activity, Attraction, Batch, Drawn, Floor, Forces, Instance, InstanceBuffer, Motion, Placement, Swarm,
+    Tick, Vortex,
 };
 use dissolve_core::field::Ranking;
 use dissolve_core::posed::Posed;
@@ -31,7 +31,7 @@ impl Rig {
             VOXELS,
         )
         .remove(0);
-        let tick = Tick { presence: 1.0, disturbed: true, ..Tick::default() };
+        let tick = Tick { scale: 1.0, forced: true, ..Tick::default() };
         Self { posed, out: swarm.instances(), drawn: None, swarm, tick }
     }
 
@@ -40,9 +40,9 @@ impl Rig {
             Tick { delta, seconds: self.tick.seconds + delta, from: self.tick.to, to: progress, ..self.tick };
         let activity = self.swarm.step(self.tick, motion, Some(&self.posed));
         if activity.changed {
-            self.drawn = Some(self.swarm.draw(Sheet::Packed(&mut self.out)));
+            self.drawn = Some(self.swarm.draw(InstanceBuffer::Packed(&mut self.out)));
         }
-        self.tick.disturbed = false;
+        self.tick.forced = false;
         activity
     }
 
@@ -109,7 +109,7 @@ proptest! {
         let (mut rig, orientation) = (Rig::new(seed), Quat::from_scaled_axis(axis));
         rig.step(seconds, 0.9, &motion());
         let mut plain = vec![Placement::default(); rig.out.len()];
-        rig.swarm.draw(Sheet::Plain { dots: &mut plain, orientation, srgb: true });
+        rig.swarm.draw(InstanceBuffer::Plain { dots: &mut plain, orientation, srgb: true });
         for (placement, dot) in plain.iter().zip(&rig.out) {
             let pole = (Vec3::new(17.3, 131.7, 997.1) * dot.seed).fract() - 0.4999;
             let rotation = Quat::from_axis_angle(pole.normalize(), dot.turn) * orientation;

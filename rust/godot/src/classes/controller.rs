@@ -1,15 +1,16 @@
 //! `DissolveController`: the handle on one effect.
 
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use godot::classes::{ShaderMaterial, Tween};
 use godot::prelude::*;
 
 use super::one_liners::{self, OneLiner};
-use super::sim::DissolveSim;
-use crate::convert::{ToCore, color};
-use crate::report;
-use crate::run::{Aim, RunId, Stage, Status};
+use crate::engine::convert::{ToCore, color};
+use crate::engine::report;
+use crate::run::{Aim, Handle, Status};
+use crate::runtime::{self, Command, RunCommand};
 
 /// The handle on one effect, and the two one-liners.
 ///
@@ -27,9 +28,8 @@ pub struct DissolveController {
     #[var(get, set)]
     progress: PhantomVar<f64>,
 
-    /// `None` if no sim made it, as after the editor reloads the library. It then counts as finished.
-    sim: Option<InstanceId>,
-    status: Rc<Status>,
+    /// One that no sim has made, as after the editor reloads the library, counts as finished.
+    status: Arc<Status>,
     base: Base<RefCounted>,
 }
 
@@ -53,7 +53,7 @@ impl DissolveController {
         #[opt(default = 6.0)] edge_emission: f64,
         #[opt(default = true)] free_when_done: bool,
     ) -> Option<Gd<Tween>> {
-        one_liners::play(&target, OneLiner::Dissolve { free_when_done }, duration, edge_color, edge_emission)
+        one_liners::play(target, OneLiner::Dissolve { free_when_done }, duration, edge_color, edge_emission)
     }
 
     /// Closes the surface of `target`, a [Node3D], out of nothing. It is hidden from this call on, and ends restored.
@@ -68,7 +68,7 @@ impl DissolveController {
         #[opt(default = Color::from_rgb(0.55, 0.85, 1.0))] edge_color: Color,
         #[opt(default = 6.0)] edge_emission: f64,
     ) -> Option<Gd<Tween>> {
-        one_liners::play(&target, OneLiner::Materialize, duration, edge_color, edge_emission)
+        one_liners::play(target, OneLiner::Materialize, duration, edge_color, edge_emission)
     }
 
     /// Ends the effect, removes its dots and chunks, and shows all that it hid, even if it has already finished.
@@ -80,7 +80,7 @@ impl DissolveController {
     /// ```
     #[func]
     pub fn stop(&self) {
-        self.change(Stage::stop);
+        self.send(RunCommand::Stop);
     }
 
     /// Whether the effect has ended. It is true at once, before [signal finished] fires.
@@ -92,7 +92,7 @@ impl DissolveController {
     /// ```
     #[func]
     pub fn is_finished(&self) -> bool {
-        self.status.is_finished.get() || self.sim.is_none()
+        self.status.is_finished()
     }
 
     /// Whether an `erode` has given back its dots and shows the real target. Progress above 0 wakes it.
@@ -102,7 +102,7 @@ impl DissolveController {
     /// ```
     #[func]
     fn is_hibernating(&self) -> bool {
-        self.status.is_hibernating.get()
+        self.status.is_hibernating.load(Ordering::Relaxed)
     }
 
     /// Makes this effect spread from `point` in the world, such as a bullet's hit, whatever its pattern.
@@ -134,7 +134,7 @@ impl DissolveController {
     #[func]
     fn toward(&self, attractor: Variant) -> Gd<Self> {
         match report::node_in(&attractor, "attractor") {
-            Ok(node) => self.change(|stage, id| stage.attract(id, node.instance_id())),
+            Ok(node) => self.send(RunCommand::Attract(node.instance_id())),
             Err(cause) => report::error(format!("{cause}, so it is ignored.")),
         }
         self.to_gd()
@@ -149,7 +149,7 @@ impl DissolveController {
     /// ```
     #[func]
     fn get_materials(&self) -> Array<Gd<ShaderMaterial>> {
-        self.ask(Stage::materials)
+        runtime::materials(self.status.id).into_iter().collect()
     }
 
     /// The centres of the visible dots, in the world, as of the last step.
@@ -161,7 +161,8 @@ impl DissolveController {
     /// ```
     #[func]
     fn get_dot_positions(&self) -> PackedVector3Array {
-        self.ask(|stage, id| stage.dots(id, |dot| Vector3::from_array(dot.position))).into()
+        let dots = runtime::dots("get_dot_positions", self.status.id);
+        dots.into_iter().map(|dot| Vector3::from_array(dot.position)).collect::<Vec<_>>().into()
     }
 
     /// The sRGB colours of the visible dots, without their glow, in the order of [method get_dot_positions].
@@ -173,7 +174,11 @@ impl DissolveController {
     /// ```
     #[func]
     fn get_dot_colors(&self) -> PackedColorArray {
-        self.ask(|stage, id| stage.dots(id, |dot| color(dot.srgb()))).into()
+        runtime::dots("get_dot_colors", self.status.id)
+            .into_iter()
+            .map(|dot| color(dot.srgb()))
+            .collect::<Vec<_>>()
+            .into()
     }
 
     // Called by name and given the controller, so that the deferred call keeps it alive and survives a reload.
@@ -184,7 +189,7 @@ impl DissolveController {
 
     #[func]
     pub fn get_progress(&self) -> f64 {
-        self.status.progress.get()
+        self.status.progress()
     }
 
     #[func]
@@ -194,31 +199,32 @@ impl DissolveController {
                 "the progress of an effect cannot be {value}, which is not finite; it keeps its value."
             ));
         }
-        if let Some(mut sim) = self.sim().filter(|_| !self.is_finished()) {
-            sim.bind_mut().set_progress(self.base().instance_id(), value.clamp(0.0, 1.0));
+        if !self.is_finished() {
+            let (id, progress) = (self.status.id, value.clamp(0.0, 1.0));
+            // From another thread, it reads back at once, though the effect follows only later.
+            self.status.set_progress(progress);
+            let _allows_reentry = self.base_mut();
+            runtime::submit(Command::Run(id, RunCommand::SetProgress(progress)));
         }
     }
 }
 
 impl DissolveController {
-    pub fn create(sim: InstanceId, status: Rc<Status>) -> Gd<Self> {
-        Gd::from_init_fn(|base| Self { progress: PhantomVar::default(), sim: Some(sim), status, base })
+    /// A controller for an effect that is about to start, and that effect's side of it.
+    pub fn create() -> (Gd<Self>, Handle) {
+        let status = Arc::<Status>::default();
+        let controller = Gd::from_init_fn(|base| Self {
+            progress: PhantomVar::default(),
+            status: Arc::clone(&status),
+            base,
+        });
+        (controller.clone(), Handle::new(controller.upcast(), status))
     }
 
-    fn sim(&self) -> Option<Gd<DissolveSim>> {
-        Gd::try_from_instance_id(self.sim?).ok()
-    }
-
-    /// Acts on this effect, if its sim still exists.
-    pub fn change<T: Default>(&self, change: impl FnOnce(&mut Stage, RunId) -> T) -> T {
-        let id = self.base().instance_id();
-        self.sim().map(|sim| DissolveSim::with_stage(&sim, |stage| change(stage, id))).unwrap_or_default()
-    }
-
-    fn ask<T: Default>(&self, question: impl FnOnce(&Stage, RunId) -> T) -> T {
-        self.sim()
-            .and_then(|sim| Some(question(sim.bind().stage()?, self.base().instance_id())))
-            .unwrap_or_default()
+    fn send(&self, command: RunCommand) {
+        if self.status.holds_a_target() {
+            runtime::submit(Command::Run(self.status.id, command));
+        }
     }
 
     fn aim(&self, vector: Vector3, aim: fn(glam::Vec3) -> Aim) -> Gd<Self> {
@@ -226,8 +232,8 @@ impl DissolveController {
             report::error(format!(
                 "an effect cannot be aimed at {vector}, which is not finite; it keeps its pattern."
             ));
-        } else if !self.is_finished() {
-            self.change(|stage, id| stage.aim(id, aim(vector.to_core().clamp_length_max(1e7))));
+        } else {
+            self.send(RunCommand::Aim(aim(vector.to_core().clamp_length_max(1e7))));
         }
         self.to_gd()
     }

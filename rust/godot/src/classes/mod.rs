@@ -8,4 +8,4 @@ mod sim;
 mod volume;
 
 pub use self::controller::DissolveController;
-pub use self::effect::{DissolveEffect, Settings};
+pub use self::effect::DissolveEffect;

@@ -1,14 +1,17 @@
 //! A surface-only effect, driven by a Tween.
 
+use std::sync::atomic::Ordering;
+
 use godot::classes::Tween;
 use godot::classes::node::ProcessMode;
 use godot::classes::tween::{EaseType, TransitionType, TweenPauseMode};
 use godot::prelude::*;
 
-use super::sim::{DissolveSim, scene_tree};
-use super::{DissolveEffect, Settings};
-use crate::report;
-use crate::run::{Drive, Stage};
+use super::sim::DissolveSim;
+use super::{DissolveController, DissolveEffect};
+use crate::engine::connection::any_thread;
+use crate::engine::scene_tree;
+use crate::runtime::{self, Command, RunCommand, StartKind};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum OneLiner {
@@ -17,15 +20,17 @@ pub enum OneLiner {
 }
 
 pub fn play(
-    target: &Variant,
+    target: Variant,
     kind: OneLiner,
     duration: f64,
     edge_color: Color,
     edge_emission: f64,
 ) -> Option<Gd<Tween>> {
-    let sim = DissolveSim::shared();
     // Bound to no node, as a bound tween dies with its node and would leave an `await` hanging.
     let mut tween = scene_tree()?.create_tween()?;
+    // Called from another thread, it must not run before it is built and its effect has started.
+    tween.pause();
+    let sim = DissolveSim::shared();
     if sim.get_process_mode() == ProcessMode::ALWAYS {
         tween.set_pause_mode(TweenPauseMode::PROCESS);
     }
@@ -35,46 +40,43 @@ pub fn play(
     // The effect's setters check and clamp the arguments.
     let mut effect = DissolveEffect::new_gd();
     effect.set_name("one-liner");
-    let settings = {
+    let spec = {
         let mut effect = effect.bind_mut();
         effect.set_duration(duration);
         effect.set_edge_color(edge_color);
         effect.set_edge_emission(edge_emission);
-        Settings { dots_enabled: false, hibernate_seconds: f32::INFINITY, ..effect.settings() }
+        effect.set_dots_enabled(false);
+        effect.compile()
     };
-    let duration = f64::from(settings.duration);
-    let controller = DissolveSim::start_with(sim, target, settings, (Drive::Manual, from));
-    let node = report::node_in(target, "target").ok().filter(|_| !controller.bind().is_finished());
-    let Some(node) = node else {
-        tween.tween_interval(0.0);
-        return Some(tween);
-    };
+    let duration = f64::from(spec.timing.duration);
+    let (controller, handle) = DissolveController::create();
+    let status = handle.status.clone();
+    let start = sim.bind().start_command(handle, target, spec, StartKind::Tween(tween.clone(), from));
 
-    let can_draw = controller.bind().change(|stage, id| {
-        stage.tie(id, tween.clone());
-        stage.can_draw(id)
-    });
-    if !can_draw {
-        report::warning(format!(
-            "the target {} has nothing to draw, so its effect ends at once.",
-            report::node_name(&node)
-        ));
+    // On the main thread, the effect has started by the time that the tween is built, and a failure can end it at once.
+    let build = |tween: &mut Gd<Tween>| {
+        let is_pointless = status.is_finished() || status.is_empty.load(Ordering::Relaxed);
+        let mut tweener = tween.tween_property(
+            &controller,
+            "progress",
+            &to.to_variant(),
+            if is_pointless { 0.0 } else { duration },
+        )?;
+        tweener.set_trans(TransitionType::SINE);
+        tweener.set_ease(ease);
+        let (id, frees_target, keep) =
+            (status.id, kind == OneLiner::Dissolve { free_when_done: true }, controller.to_variant());
+        let finish =
+            any_thread(move || runtime::submit(Command::Run(id, RunCommand::FinishTween { frees_target })));
+        // Bound, so that the tween keeps the controller alive.
+        tween.tween_callback(&finish.bind(&[keep]))
+    };
+    if godot::init::is_main_thread() {
+        runtime::submit(start);
+        build(&mut tween)?;
+    } else {
+        build(&mut tween)?;
+        runtime::submit(start);
     }
-    let mut tweener = tween.tween_property(
-        &controller,
-        "progress",
-        &to.to_variant(),
-        if can_draw { duration } else { 0.0 },
-    )?;
-    tweener.set_trans(TransitionType::SINE);
-    tweener.set_ease(ease);
-    let node = node.instance_id();
-    tween.tween_callback(&Callable::from_fn("Dissolve", move |_| {
-        // An effect that was stopped or taken over frees nothing.
-        let has_completed = controller.bind().change(Stage::complete);
-        if has_completed && kind == (OneLiner::Dissolve { free_when_done: true }) {
-            Gd::<Node>::try_from_instance_id(node).into_iter().for_each(|mut node| node.queue_free());
-        }
-    }));
     Some(tween)
 }

@@ -1,206 +1,167 @@
-//! Full-detail copies of a target's parts, each carried by one dot and cut by a front of its own.
+//! Full-detail copies of a section's parts, each carried by one dot and cut by a front of its own.
 
 use std::rc::Rc;
 
-use dissolve_core::body::{Rig, Spot};
-use dissolve_core::chunks::{Carriage, Chunk};
-use dissolve_core::dots::{BATCH, Batch, LANES, Placement, Sheet};
-use dissolve_core::field::Field;
+use dissolve_core::body::Spot;
+use dissolve_core::chunks::{Chunk, ChunkTransform};
+use dissolve_core::dots::{BATCH, Batch, InstanceBuffer, LANES, Placement};
 use dissolve_core::posed::Posed;
 use dissolve_core::sampling::Sample;
-use glam::{Mat3A, Quat, Vec3};
-use godot::classes::mesh::{ArrayType, PrimitiveType};
-use godot::classes::{ArrayMesh, GeometryInstance3D, Mesh};
-use godot::meta::PackedElement;
+use glam::{Affine3A, Mat3A, Quat};
 use godot::prelude::*;
-use rustc_hash::FxHashMap;
 
-use super::Venue;
-use crate::classes::Settings;
-use crate::convert::ToEngine;
-use crate::scene::{Part, Target, array_at, rest_texture};
-use crate::services::Library;
-use crate::surface::{Cut, Dress, Edge, Ghost, RestSource, Wearer};
+use super::chunk_mesh::ChunkMesh;
+use crate::scene::{Assets, Looks, Part, Section};
+use crate::surface::{Assignment, Cut, MaterialCache, Materials, PartCut, PlacedCut, Proxy, RestSource};
 
-struct Fragment {
-    /// It goes first, which leaves the cut nothing to restore.
-    ghost: Ghost,
-    cut: Cut,
-    /// Stays on until `cut` is ready.
-    outgoing: Option<Cut>,
+pub struct Chunks {
+    /// `None` where nothing is drawn.
+    copies: Vec<Option<PartCopy>>,
+    pivots: Vec<Placement>,
+    /// For each of the section's parts, whether its chunks are drawn at home too, in its place.
+    replaced: Vec<bool>,
+}
+
+struct PartCopy {
+    /// It is dropped before its mesh and materials.
+    proxy: Proxy,
+    mesh: ChunkMesh,
+    /// Those on the proxy. They stay until `next` is ready.
+    current: Option<Materials>,
+    next: Option<Materials>,
+    looks: Looks,
+    layers: Option<u32>,
+    cut: Rc<Cut>,
     part: usize,
-    surfaces: Surfaces,
-    _mesh: Gd<Mesh>,
     joint: usize,
     pivot: Spot,
-    carriage: Carriage,
+    transform: ChunkTransform,
+    /// Where it is drawn, once it has materials.
+    placement: Option<Affine3A>,
     /// The share of the surface that is gone as it leaves. It takes the same holes along.
     gone: f32,
 }
 
-pub struct Chunks {
-    /// `None` where a part has no mesh to fragment.
-    fragments: Vec<Option<Fragment>>,
-    pivots: Vec<Placement>,
-    /// Whether they are drawn at home too, standing in for the target.
-    stand_in: bool,
-    settings: Rc<Settings>,
-    field: Field,
-}
-
 impl Chunks {
-    /// `pivots` has a site for each chunk, and `gone` a share. With no `venue`, nothing is drawn.
+    /// `pivots` has a site for each chunk. `gone` has the share of the surface that is gone as each leaves, unless
+    /// they replace the surface. Without a `cut`, nothing is drawn.
     pub fn new(
-        (chunks, pivots, gone): (&[Chunk], &Sample, &[f32]),
-        target: &Target,
-        (settings, field): (&Rc<Settings>, &Field),
-        venue: Option<Venue>,
-        library: &Rc<Library>,
+        chunks: &[Chunk],
+        pivots: &Sample,
+        gone: Option<&[f32]>,
+        section: &Section,
+        cut: Option<&Cut>,
+        assets: &Assets,
     ) -> Self {
-        let stand_in = settings.leaves_it_to_chunks();
-        let (settings, field) = (Rc::clone(settings), field.clone());
-        let mut this = Self { fragments: Vec::new(), pivots: Vec::new(), stand_in, settings, field };
-        let mut arrays = FxHashMap::default();
-        let mut copy = |index: usize| {
-            let (venue, chunk) = (venue?, &chunks[index]);
-            let (mesh, surfaces) = shape(chunk, target, &mut arrays)?;
-            let ghost = Ghost::new(mesh.get_rid(), venue.scenario(), venue.layers);
-            let part = target.posed.body().pieces[chunk.triangles[0].0].part;
-            let node = Gd::try_from_instance_id(target.parts[part].slot.owner);
-            node.into_iter().for_each(|node: Gd<GeometryInstance3D>| ghost.imitate(&node));
-            let cut =
-                cut(&ghost, &target.parts[part], &surfaces, dress(&this.settings, &this.field), library);
-            let gone = if this.settings.surface_enabled { gone[index] } else { 0.0 };
-            Some(Fragment {
+        let body = section.posed.body();
+        let copy = |(index, chunk): (usize, &Chunk)| {
+            let (cut, mesh) = (cut?.for_chunk(), ChunkMesh::new(chunk, section, assets)?);
+            Some(PartCopy {
+                proxy: Proxy::new(mesh.mesh.get_rid()),
+                mesh,
+                current: None,
+                next: None,
+                looks: Looks::default(),
+                layers: None,
                 cut,
-                outgoing: None,
-                part,
-                surfaces,
-                ghost,
-                _mesh: mesh,
+                part: chunk.part(body),
                 joint: chunk.joint,
                 pivot: pivots.sites[index].spot,
-                carriage: Carriage::default(),
-                gone,
+                transform: ChunkTransform::default(),
+                placement: None,
+                gone: gone.map_or(0.0, |gone| gone[index]),
             })
         };
-        this.fragments = (0..chunks.len()).map(&mut copy).collect();
-        this.pivots = vec![Placement::default(); chunks.len().next_multiple_of(LANES)];
-        this
+        let is_replaced =
+            |(is_covered, part): (bool, &Part)| is_covered && gone.is_none() && part.mesh().is_some();
+        Self {
+            copies: chunks.iter().enumerate().map(copy).collect(),
+            pivots: vec![Placement::default(); chunks.len().next_multiple_of(LANES)],
+            replaced: Chunk::covered_parts(chunks, body)
+                .into_iter()
+                .zip(&section.parts)
+                .map(is_replaced)
+                .collect(),
+        }
+    }
+
+    /// Whether chunks stand in for all of one of the section's parts.
+    pub fn replaces(&self, part: usize) -> bool {
+        self.replaced[part]
     }
 
     /// Moves each chunk to its dot.
     pub(super) fn show(&mut self, batches: &[impl Batch], posed: Option<&Posed>) {
         for (batch, dots) in batches.iter().zip(self.pivots.chunks_mut(BATCH)) {
-            batch.draw(Sheet::Plain { dots, orientation: Quat::IDENTITY, srgb: true });
+            batch.draw(InstanceBuffer::Plain { dots, orientation: Quat::IDENTITY, srgb: true });
         }
-        self.place(posed);
-    }
-
-    fn place(&mut self, posed: Option<&Posed>) {
-        for (fragment, pivot) in self.fragments.iter_mut().zip(&self.pivots) {
-            let Some(fragment) = fragment else { continue };
-            let home =
-                posed.map(|posed| (posed.pose().joints[fragment.joint], posed.locate(&fragment.pivot)));
-            let transform = fragment.carriage.carry(pivot, home);
-            let life = pivot.life();
-            let is_shown = transform.matrix3 != Mat3A::ZERO && life < 1.0 && (life > 0.0 || self.stand_in);
-            fragment.ghost.place(is_shown.then(|| transform.to_engine()));
-            let gone = fragment.gone + (1.0 - fragment.gone) * life.powi(3);
-            fragment.cut.set_progress(dress(&self.settings, &self.field), gone, Vec3::ZERO);
+        for (copy, pivot) in self.copies.iter_mut().zip(&self.pivots) {
+            let Some(copy) = copy else { continue };
+            let home = posed.map(|posed| (posed.pose().joints[copy.joint], posed.locate(&copy.pivot)));
+            let (transform, life) = (copy.transform.update(pivot, home), pivot.life());
+            let is_shown =
+                transform.matrix3 != Mat3A::ZERO && life < 1.0 && (life > 0.0 || self.replaced[copy.part]);
+            copy.placement = is_shown.then_some(transform);
+            copy.cut.set_gone(copy.gone + (1.0 - copy.gone) * life.powi(3));
         }
     }
 
-    /// Takes on the materials of a `target` that has been read again, with the same shape.
-    pub fn redress(&mut self, target: &Target, library: &Rc<Library>) {
-        for fragment in self.fragments.iter_mut().flatten() {
-            let new = cut(
-                &fragment.ghost,
-                &target.parts[fragment.part],
-                &fragment.surfaces,
-                dress(&self.settings, &self.field),
-                library,
-            );
-            let old = std::mem::replace(&mut fragment.cut, new);
-            fragment.outgoing = Some(old).filter(Cut::is_worn).or(fragment.outgoing.take());
+    /// Takes on each part's present materials, layers and world, and the holes that `other_cuts` make in it.
+    pub fn follow(
+        &mut self,
+        section: &Section,
+        scenario: Rid,
+        other_cuts: impl Fn(usize) -> Vec<PartCut>,
+        cache: &MaterialCache,
+    ) {
+        for copy in self.copies.iter_mut().flatten() {
+            copy.proxy.set_scenario(scenario);
+            copy.follow(&section.parts[copy.part], &other_cuts(copy.part), cache);
         }
-        self.place(None);
     }
 
-    pub(super) fn refresh(&mut self) {
-        for fragment in self.fragments.iter_mut().flatten() {
-            fragment.cut.refresh();
-            fragment.outgoing.take_if(|_| fragment.cut.is_worn());
-        }
+    /// Runs before each frame is drawn.
+    pub fn refresh(&mut self, cache: &MaterialCache) {
+        self.copies.iter_mut().flatten().for_each(|copy| copy.refresh(cache));
     }
 }
 
-fn dress<'a>(settings: &'a Settings, field: &'a Field) -> Dress<'a> {
-    Dress { settings, field, edge: Edge::of(settings), size: 1.0, has_volumes: false, is_plain: true }
-}
-
-/// For each surface of a chunk, which of its part's it is, and its rest positions.
-type Surfaces = Vec<(usize, RestSource)>;
-
-fn cut(ghost: &Ghost, part: &Part, surfaces: &Surfaces, dress: Dress, library: &Rc<Library>) -> Cut {
-    let surfaces = surfaces.iter().map(|(surface, rest)| (&part.looks[*surface][..], rest.clone())).collect();
-    Cut::new([Wearer { slot: ghost.slot, surfaces, multimesh: None, scale: 1.0 }].into_iter(), dress, library)
-}
-
-/// A rigid part's own mesh, or a new one frozen in the present pose. `arrays` spares repeated readbacks.
-fn shape(
-    chunk: &Chunk,
-    target: &Target,
-    arrays: &mut FxHashMap<usize, VarArray>,
-) -> Option<(Gd<Mesh>, Surfaces)> {
-    let (body, pose) = (target.posed.body(), target.posed.pose());
-    let part = &target.parts[body.pieces[chunk.triangles[0].0].part];
-    let source = Gd::<Mesh>::try_from_instance_id(part.mesh?).ok()?;
-    if body.pieces[part.pieces.clone()].iter().take(part.looks.len()).all(|piece| piece.rig == Rig::Rigid) {
-        let rest = RestSource::Vertices(body.rest.joints[chunk.joint]);
-        return Some((source, (0..part.looks.len()).map(|surface| (surface, rest.clone())).collect()));
-    }
-
-    let (mut mesh, mut surfaces) = (ArrayMesh::new_gd(), Vec::new());
-    for (index, triangles) in &chunk.triangles {
-        let (piece, surface) = (&body.pieces[*index], (index - part.pieces.start) % part.looks.len());
-        let all = arrays.entry(*index).or_insert_with(|| source.surface_get_arrays(surface as i32));
-        let (vertices, indices) = Chunk::compact(triangles);
-        let positions: PackedVector3Array =
-            chunk.freeze(piece, &vertices, pose).into_iter().map(Vec3::to_engine).collect();
-        let total = piece.geometry.positions.len();
-        let mut picked = VarArray::new();
-        picked.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-        for (kind, array) in [
-            (ArrayType::VERTEX, positions.to_variant()),
-            (ArrayType::INDEX, PackedInt32Array::from(indices).to_variant()),
-            pick::<Vector3>(all, ArrayType::NORMAL, &vertices, total),
-            pick::<f32>(all, ArrayType::TANGENT, &vertices, total),
-            pick::<Color>(all, ArrayType::COLOR, &vertices, total),
-            pick::<Vector2>(all, ArrayType::TEX_UV, &vertices, total),
-            pick::<Vector2>(all, ArrayType::TEX_UV2, &vertices, total),
-        ] {
-            picked.set(kind.ord() as usize, &array);
+impl PartCopy {
+    fn follow(&mut self, part: &Part, other_cuts: &[PartCut], cache: &MaterialCache) {
+        if self.layers.replace(part.layers) != Some(part.layers) && part.source.is_alive() {
+            self.proxy.imitate(&part.source);
         }
-        mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &picked);
-        let rest = vertices.iter().map(|&vertex| piece.vertex(vertex as usize, &body.rest).into());
-        surfaces.push((surface, RestSource::Texture(rest_texture(rest))));
+        let known = self.next.as_ref().or(self.current.as_ref()).filter(|_| self.looks == part.looks);
+        let others = other_cuts.iter().map(|other| Rc::as_ptr(&other.placed.cut));
+        if known.is_some_and(|known| known.cuts[1..].iter().map(|placed| Rc::as_ptr(&placed.cut)).eq(others))
+        {
+            return;
+        }
+        let place = |cut: &Rc<Cut>, to_field: Affine3A| {
+            let moved =
+                |(_, own): &(_, RestSource)| RestSource { to_rest: to_field * own.to_rest, ..own.clone() };
+            PlacedCut { cut: Rc::clone(cut), surfaces: self.mesh.surfaces.iter().map(moved).collect() }
+        };
+        let others =
+            other_cuts.iter().map(|other| place(&other.placed.cut, other.rest * part.rest.inverse()));
+        let cuts = [place(&self.cut, Affine3A::IDENTITY)].into_iter().chain(others).collect();
+        let looks = self.mesh.surfaces.iter().map(|(surface, _)| &part.looks[*surface][..]);
+        (self.next, self.looks) = (Some(Materials::new(looks, cuts, false, cache)), Rc::clone(&part.looks));
     }
-    Some((mesh.upcast(), surfaces))
-}
 
-/// The entries of one array that belong to `vertices`, out of `total`; nil if the surface has no such array.
-fn pick<T: PackedElement + Clone>(
-    arrays: &VarArray,
-    kind: ArrayType,
-    vertices: &[u32],
-    total: usize,
-) -> (ArrayType, Variant) {
-    let all = array_at::<T>(arrays, kind);
-    let stride = all.len() / total;
-    let picked: PackedArray<T> = vertices
-        .iter()
-        .flat_map(|&vertex| all.as_slice()[vertex as usize * stride..][..stride].iter().cloned())
-        .collect();
-    (kind, if picked.is_empty() { Variant::nil() } else { picked.to_variant() })
+    fn refresh(&mut self, cache: &MaterialCache) {
+        if let Some(next) = &mut self.next {
+            next.refresh(None, cache);
+            if next.is_ready() {
+                Assignment::for_mesh(next).apply(self.proxy.instance);
+                self.current = self.next.take();
+            }
+        }
+        self.proxy.place(self.placement.filter(|_| self.current.is_some()));
+        if let Some(current) = self.current.as_mut().filter(|_| self.placement.is_some())
+            && current.refresh(None, cache).has_new_cut
+        {
+            self.proxy.set_margin(0.0);
+        }
+    }
 }

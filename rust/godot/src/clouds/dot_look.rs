@@ -2,21 +2,21 @@
 
 use std::cell::OnceCell;
 
-use dissolve_core::dots::{Instance, Placement, Sheet};
+use dissolve_core::dots::{Instance, InstanceBuffer, Placement};
 use dissolve_core::shader::dot_shader;
 use glam::{Mat3, Quat};
 use godot::classes::base_material_3d::{BillboardMode, Flags};
 use godot::classes::{BaseMaterial3D, BoxMesh, Material, Mesh, QuadMesh, Shader, ShaderMaterial};
 use godot::prelude::*;
 
-use crate::classes::{DissolveEffect, Settings};
-use crate::convert::{ToCore, ToEngine, linear, shades_in_srgb};
-use crate::scene::ResourceCache;
-use crate::surface::gradient_texture;
+use crate::engine::convert::{ToEngine, shades_in_srgb};
+use crate::engine::resource_cache::ResourceCache;
+use crate::scene::textures::gradient_texture;
+use crate::spec::{DotLookSpec, DotMaterial, DotShape};
 
 /// What the looks of all effects share.
 #[derive(Default)]
-pub struct DotStock {
+pub struct DotResources {
     /// For cubes and then for sprites.
     meshes: [OnceCell<Gd<Mesh>>; 2],
     shaders: [OnceCell<Gd<Shader>>; 2],
@@ -24,7 +24,7 @@ pub struct DotStock {
     first_copies: ResourceCache<Gd<BaseMaterial3D>>,
 }
 
-impl DotStock {
+impl DotResources {
     pub fn sweep(&self) {
         self.first_copies.sweep();
     }
@@ -56,28 +56,47 @@ pub struct DotLook {
 }
 
 impl DotLook {
-    pub fn new(settings: &Settings, stock: &DotStock) -> Self {
-        let is_soft = settings.dot_shape == DissolveEffect::DOT_SPRITE && settings.dot_mesh.is_none();
-        let built_in = || if is_soft { QuadMesh::new_gd().upcast() } else { BoxMesh::new_gd().upcast() };
-        let mesh = settings
-            .dot_mesh
-            .clone()
-            .unwrap_or_else(|| stock.meshes[usize::from(is_soft)].get_or_init(built_in).clone());
-        let (material, layout) = match &settings.dot_material {
-            Some(material) => (fit_for_dots(material, stock), Layout::Standard { srgb: shades_in_srgb() }),
-            None => (own_material(settings, is_soft, stock), Layout::Packed),
+    pub fn new(spec: &DotLookSpec, resources: &DotResources) -> Self {
+        let is_soft = spec.shape == DotShape::Sprite;
+        let mesh = match &spec.shape {
+            DotShape::Cube => resources.meshes[0].get_or_init(|| BoxMesh::new_gd().upcast()),
+            DotShape::Sprite => resources.meshes[1].get_or_init(|| QuadMesh::new_gd().upcast()),
+            DotShape::Mesh(mesh) => mesh,
+        };
+        let (material, layout) = match &spec.material {
+            DotMaterial::Custom(material) => {
+                (fit_for_dots(material, resources), Layout::Standard { srgb: shades_in_srgb() })
+            }
+            DotMaterial::BuiltIn { glow, tint, gradient } => {
+                let mut material = built_in_material(is_soft, resources);
+                material.set_shader_parameter("glow", &glow.to_engine().to_variant());
+                material.set_shader_parameter("tint", &tint.to_engine().to_variant());
+                if let Some(gradient) = gradient {
+                    material.set_shader_parameter("glow_gradient", &gradient_texture(gradient).to_variant());
+                }
+                (material.upcast(), Layout::Packed)
+            }
         };
         let bounds = mesh.get_aabb();
         let radius = 2.0 * bounds.position.abs().coord_max(bounds.end().abs()).length();
-        Self { mesh, material, layout, casts_shadows: !is_soft, radius, orientation: Quat::IDENTITY }
+        Self {
+            mesh: mesh.clone(),
+            material,
+            layout,
+            casts_shadows: !is_soft,
+            radius,
+            orientation: Quat::IDENTITY,
+        }
     }
 
-    pub fn sheet<'a>(&self, floats: &'a mut [f32]) -> Sheet<'a> {
+    pub(super) fn instance_buffer<'a>(&self, floats: &'a mut [f32]) -> InstanceBuffer<'a> {
         match self.layout {
-            Layout::Packed => Sheet::Packed(bytemuck::cast_slice_mut(floats)),
-            Layout::Standard { srgb } => {
-                Sheet::Plain { dots: bytemuck::cast_slice_mut(floats), orientation: self.orientation, srgb }
-            }
+            Layout::Packed => InstanceBuffer::Packed(bytemuck::cast_slice_mut(floats)),
+            Layout::Standard { srgb } => InstanceBuffer::Plain {
+                dots: bytemuck::cast_slice_mut(floats),
+                orientation: self.orientation,
+                srgb,
+            },
         }
     }
 
@@ -92,25 +111,19 @@ impl DotLook {
     }
 }
 
-fn own_material(settings: &Settings, is_soft: bool, stock: &DotStock) -> Gd<Material> {
-    let shader = stock.shaders[usize::from(is_soft)].get_or_init(|| {
+fn built_in_material(is_soft: bool, resources: &DotResources) -> Gd<ShaderMaterial> {
+    let shader = resources.shaders[usize::from(is_soft)].get_or_init(|| {
         let mut shader = Shader::new_gd();
         shader.set_code(&dot_shader(is_soft));
         shader
     });
     let mut material = ShaderMaterial::new_gd();
     material.set_shader(shader);
-    let color = if settings.edge_gradient.is_some() { Color::WHITE } else { settings.edge_color };
-    material.set_shader_parameter("glow", &linear(color).extend(settings.dot_glow).to_engine().to_variant());
-    material.set_shader_parameter("tint", &settings.dot_tint.to_core().to_engine().to_variant());
-    if let Some(gradient) = &settings.edge_gradient {
-        material.set_shader_parameter("glow_gradient", &gradient_texture(gradient).to_variant());
-    }
-    material.upcast()
+    material
 }
 
 /// A standard material ignores instances' colours, and as a billboard their sizes, so it is copied and told not to.
-fn fit_for_dots(material: &Gd<Material>, stock: &DotStock) -> Gd<Material> {
+fn fit_for_dots(material: &Gd<Material>, resources: &DotResources) -> Gd<Material> {
     let Ok(standard) = material.clone().try_cast::<BaseMaterial3D>() else { return material.clone() };
     let is_billboard = standard.get_billboard_mode() != BillboardMode::DISABLED;
     let wanted = [
@@ -123,6 +136,6 @@ fn fit_for_dots(material: &Gd<Material>, stock: &DotStock) -> Gd<Material> {
     }
     let mut copy = standard.duplicate_resource();
     wanted.into_iter().for_each(|(flag, is_set)| copy.set_flag(flag, is_set));
-    stock.first_copies.get(material, || Some(copy.clone()));
+    resources.first_copies.get(material, || Some(copy.clone()));
     copy.upcast()
 }

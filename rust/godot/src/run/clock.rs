@@ -1,26 +1,16 @@
 //! Turns time into progress.
 
+use dissolve_core::phase::Drive;
 use godot::classes::Curve;
 use godot::prelude::*;
 
-use crate::classes::Settings;
-
-/// What moves progress.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Drive {
-    Forwards,
-    Backwards,
-    /// The caller.
-    Manual,
-    /// The caller, with dots held where a forward play would have them. This is how the editor scrubs.
-    Frozen,
-}
+use crate::spec::TimingSpec;
 
 pub struct Clock {
     pub drive: Drive,
     pub progress: f64,
     /// The share of the duration, before the curve.
-    phase: f64,
+    time: f64,
     duration: f64,
     curve: Option<Gd<Curve>>,
     /// Progress has been set since the last step, as a tween does every frame, and must not be overtaken.
@@ -28,48 +18,45 @@ pub struct Clock {
 }
 
 impl Clock {
-    pub fn new(drive: Drive, progress: f64, settings: &Settings) -> Self {
-        let curve = settings.progress_curve.clone().filter(|curve| curve.get_point_count() > 0);
+    pub fn new(drive: Drive, progress: f64, timing: &TimingSpec) -> Self {
+        let curve = timing.curve.clone().filter(|curve| curve.get_point_count() > 0);
         let mut clock =
-            Self { drive, progress, phase: 0.0, duration: settings.duration.into(), curve, is_held: false };
-        clock.phase = clock.phase_of(progress);
+            Self { drive, progress, time: 0.0, duration: timing.duration.into(), curve, is_held: false };
+        clock.time = clock.time_of(progress);
         clock
     }
 
     /// A timed effect carries on from there.
     pub fn seek(&mut self, progress: f64) {
-        (self.progress, self.phase, self.is_held) = (progress, self.phase_of(progress), true);
+        (self.progress, self.time, self.is_held) = (progress, self.time_of(progress), true);
     }
 
     pub fn advance(&mut self, delta: f64) {
-        if delta <= 0.0
-            || std::mem::take(&mut self.is_held)
-            || matches!(self.drive, Drive::Manual | Drive::Frozen)
-        {
+        if delta <= 0.0 || std::mem::take(&mut self.is_held) || !self.drive.is_timed() {
             return;
         }
         let step = if self.drive == Drive::Forwards { delta } else { -delta } / self.duration;
         // Sixty steps of a sixtieth fall just short of 1.
-        self.phase = (self.phase + step * (1.0 + 1e-6)).clamp(0.0, 1.0);
-        self.progress = if self.has_arrived() { self.phase } else { self.progress_at(self.phase) };
+        self.time = (self.time + step * (1.0 + 1e-6)).clamp(0.0, 1.0);
+        self.progress = if self.has_arrived() { self.time } else { self.progress_at(self.time) };
     }
 
     pub fn has_arrived(&self) -> bool {
         match self.drive {
-            Drive::Forwards => self.phase >= 1.0,
-            Drive::Backwards => self.phase <= 0.0,
-            Drive::Manual | Drive::Frozen => false,
+            Drive::Forwards => self.time >= 1.0,
+            Drive::Backwards => self.time <= 0.0,
+            _ => false,
         }
     }
 
-    fn progress_at(&self, phase: f64) -> f64 {
-        let Some(curve) = &self.curve else { return phase };
-        let value = curve.sample(curve.get_min_domain() + curve.get_domain_range() * phase as f32);
-        if value.is_finite() { f64::from(value).clamp(0.0, 1.0) } else { phase }
+    fn progress_at(&self, time: f64) -> f64 {
+        let Some(curve) = &self.curve else { return time };
+        let value = curve.sample(curve.get_min_domain() + curve.get_domain_range() * time as f32);
+        if value.is_finite() { f64::from(value).clamp(0.0, 1.0) } else { time }
     }
 
-    /// A phase at which the curve crosses `progress`.
-    fn phase_of(&self, progress: f64) -> f64 {
+    /// A time at which the curve crosses `progress`.
+    fn time_of(&self, progress: f64) -> f64 {
         if self.curve.is_none() || progress <= 0.0 || progress >= 1.0 {
             return progress;
         }

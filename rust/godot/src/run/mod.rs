@@ -1,40 +1,33 @@
-//! Running effects: their clocks, what they do to their targets, and how they end.
+//! One running effect: its clock, what it does to its targets, and its dots.
 
-mod beacons;
+mod claims;
 mod clock;
-mod dot_style;
+mod context;
+mod effect;
 mod erosion;
+mod fading;
+mod front;
 mod handle;
-mod leftover;
+mod hidden;
+mod layers;
 mod morph;
-mod rehearsal;
-mod stage;
+mod prewarm;
 mod subject;
 mod surroundings;
 
-pub use self::beacons::{Beacon, Signpost};
-pub use self::clock::Drive;
-pub use self::handle::{Handle, Status};
-pub use self::stage::{Inheritance, Stage};
-pub use self::subject::Aim;
+pub use self::clock::Clock;
+pub use self::context::{Context, Resources, Sim, SimLink, SimSettings};
+pub use self::effect::{Effect, Run};
+pub use self::erosion::{Erosion, InheritedDots};
+pub use self::fading::Fading;
+pub use self::front::{Aim, VolumeShape};
+pub use self::handle::{Handle, RunId, Status, is_dissolved};
+pub use self::hidden::Hidden;
+pub use self::morph::Morph;
+pub use self::prewarm::Prewarm;
+pub use self::subject::Subject;
 
-/// Names one run for ever: the instance id of its controller.
-pub type RunId = godot::obj::InstanceId;
-
-/// What an effect needs after a step.
-#[derive(Clone, Copy, PartialEq)]
-enum Need {
-    /// Another step next frame.
-    Steps,
-    /// Only a look at its target before each frame is drawn.
-    Watching,
-    /// Nothing until it is woken.
-    Sleep,
-    /// To end, as it has run its course.
-    Ending,
-}
-
-/// How long a cloud takes to ease in or out, where it would otherwise pop.
+/// How long dots or an edge take to ease in or out, where they would otherwise pop.
 const EASING_SECONDS: f32 = 0.25;
 /// The share of its duration after which an effect waits for its dots, so that a slow machine shows them too.
 const LATEST_JOINING: f32 = 0.5;

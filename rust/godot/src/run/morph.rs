@@ -1,146 +1,85 @@
 //! An effect that turns one target into another.
 
-use std::sync::Arc;
-
-use dissolve_core::budget::Share;
-use dissolve_core::dots::{Flight, Instance, Landfall, Role, Style, Tick, Wind};
+use dissolve_core::dots::{Flight, FlightEnd, Instance, Tick, Wind};
 use dissolve_core::morph::{Schedule, pair_clouds, pair_points};
-use dissolve_core::sampling::{Sample, voxel_centre};
+use dissolve_core::phase::Report;
+use dissolve_core::sampling::voxel_centre;
 use glam::Vec3;
 
-use super::clock::Clock;
-use super::dot_style::{PIVOT_STYLE, dot_style};
-use super::leftover::Leftover;
-use super::subject::{Aim, Change, Legacy, Showing, Subject};
-use super::{EASING_SECONDS, LATEST_JOINING, Need};
-use crate::classes::Settings;
-use crate::clouds::{Canvas, Cloud, Display};
-use crate::scene::Sampling;
+use super::layers::{Input, Layers};
+use super::{Aim, Clock, Context, EASING_SECONDS, Fading, LATEST_JOINING, Subject};
+use crate::scene::Change;
+use crate::spec::{EffectSpec, SurfaceSpec};
 
+/// Dots fly between the parts that both ends had at the start. Parts that join later are only cut.
 pub struct Morph {
-    clouds: Vec<Cloud<Flight>>,
-    /// Dots that are still being sampled, and the budget held for them.
-    awaited: Option<([Sampling; 2], Share)>,
+    layers: Layers<Flight>,
     /// The source and the destination that it began with.
     pub ends: [Subject; 2],
     /// It has been turned around in mid-flight, and runs from `ends[1]` to `ends[0]`.
     is_reversed: bool,
     /// Whether the end that it runs to is shown.
-    pub reveals: bool,
-    /// How much of each end an earlier effect had taken, if one had begun.
-    handed: [Option<f32>; 2],
+    pub shows_destination: bool,
+    /// How much of each end an earlier effect had removed, if one had begun.
+    gone_at_start: [Option<f32>; 2],
     /// The last step, along the flights as they were made.
     tick: Tick,
     /// Progress, along the flights as they were made.
     along: f32,
-    is_disturbed: bool,
+    /// The next step must draw resting dots too.
+    is_forced: bool,
 }
 
-fn schedule(settings: &Settings, has_voxels: bool) -> Schedule {
+fn schedule(spec: &EffectSpec, has_voxels: bool) -> Schedule {
     if has_voxels {
-        Schedule::staggered(settings.stagger)
+        Schedule::staggered(spec.morph.stagger)
     } else {
-        Schedule::between_surfaces(settings.stagger)
+        Schedule::between_surfaces(spec.morph.stagger)
     }
 }
 
 impl Morph {
     /// The progress at which a source has lost a share `gone`.
-    pub fn progress_at(gone: f32, settings: &Settings) -> f32 {
-        schedule(settings, !settings.surface_enabled).window(gone, 0.0).0
+    pub fn progress_at(gone: f32, spec: &EffectSpec) -> f32 {
+        schedule(spec, !spec.cuts_surface()).window(gone, 0.0).0
     }
 
-    pub fn new(ends: [Subject; 2], handed: [Option<f32>; 2], clock: &Clock) -> Self {
-        let along = clock.progress as f32;
+    pub fn new(ends: [Subject; 2], gone_at_start: [Option<f32>; 2], clock: &Clock, cx: Context) -> Self {
+        let (along, spec) = (clock.progress as f32, &ends[0].spec);
         // Dots that start in mid-flight ease in, unless voxels at home would vanish along with them.
-        let eases_in = along > 0.0 && (!ends[0].settings.wants_voxels() || handed[0] >= Some(1.0));
-        let tick =
-            Tick { from: along, to: along, presence: if eases_in { 0.0 } else { 1.0 }, ..Tick::default() };
-        let reveals = ends[0].settings.reveal;
+        let eases_in = along > 0.0 && (spec.surface != SurfaceSpec::Voxels || gone_at_start[0] >= Some(1.0));
         let mut this = Self {
-            clouds: Vec::new(),
-            awaited: None,
+            layers: Layers::default(),
+            shows_destination: spec.morph.shows_destination,
             ends,
             is_reversed: false,
-            reveals,
-            handed,
-            tick,
+            gone_at_start,
+            tick: Tick { from: along, to: along, scale: if eases_in { 0.0 } else { 1.0 }, ..Tick::default() },
             along,
-            is_disturbed: true,
+            is_forced: true,
         };
-        this.make_clouds();
-        this.show();
+        this.restart_layers(false, cx);
         this
     }
 
-    fn make_clouds(&mut self) {
-        if self.ends.iter().any(|end| !end.target.unread.is_empty()) {
-            return;
-        }
-        if let Some(share) = self.ends[0].services.reserve(&self.ends[0].settings) {
-            self.awaited = Some((self.ends.each_ref().map(|end| end.sampling(share.count())), share));
-            self.collect_dots(false);
-        }
-        if self.ends[0].settings.chunks_enabled {
-            let (pivots, ranks, display) = self.ends[0].chunks();
-            let landings = Sample { sites: self.ends[1].survey.probes.sites.clone(), ..Sample::default() };
-            let landings = or_origin(&Arc::new(landings));
-            let arrivals = pair_points(&self.places(0, &pivots), &self.places(1, &landings));
-            let pairs: Vec<[u32; 2]> =
-                arrivals.into_iter().zip(0..).map(|(arrival, chunk)| [chunk, arrival]).collect();
-            self.add_cloud([&pivots, &landings], Some(ranks), &pairs, PIVOT_STYLE, display);
-        }
+    /// Flights follow from progress alone, so new ones take over without a jump.
+    fn restart_layers(&mut self, must_wait: bool, cx: Context) {
+        self.layers = Layers::default();
+        self.show(cx);
+        self.advance_layers(must_wait, cx);
     }
 
-    /// Lets the dots join once both ends are sampled.
-    fn collect_dots(&mut self, must_wait: bool) {
-        let is_ready = |(samplings, _): &mut ([Sampling; 2], _)| {
-            must_wait || samplings.iter().all(|sampling| sampling.get().is_some())
-        };
-        let Some((samplings, share)) = self.awaited.take_if(is_ready) else { return };
-        let granted = share.count();
-        drop(share);
-        let [source, destination] = samplings.map(|sampling| or_origin(sampling.wait()));
-        let Some(dot_size) = [source.dot_size, destination.dot_size].into_iter().find(|&size| size > 0.0)
-        else {
-            return;
-        };
-        let pairs = pair_clouds(&self.places(0, &source), &self.places(1, &destination));
-        let subject = &self.ends[0];
-        let style = dot_style(&subject.settings, dot_size, granted);
-        let largest = style.size * (destination.dot_size / dot_size).max(1.0);
-        let canvas = Canvas::new(pairs.len(), largest, &subject.settings, subject.venue, &subject.services);
-        self.add_cloud([&source, &destination], None, &pairs, style, Display::Dots(canvas));
-    }
-
-    /// Homes in the world, snapped so that they sort into layers.
-    fn places(&self, end: usize, sample: &Sample) -> Vec<Vec3> {
-        let origin = self.ends[end].target.posed.origin();
-        let layer = sample.dot_size.max(1e-4);
-        sample
-            .positions(&self.ends[end].target.posed)
-            .map(|position| voxel_centre(position - origin, layer))
-            .collect()
-    }
-
-    fn add_cloud(
-        &mut self,
-        samples: [&Sample; 2],
-        source_ranks: Option<Vec<f32>>,
-        pairs: &[[u32; 2]],
-        style: Style,
-        display: Display,
-    ) {
-        let ranks_at = |end: usize| self.ends[end].rank(samples[end]).ranks;
-        let ranks: [Vec<f32>; 2] = [source_ranks.unwrap_or_else(|| ranks_at(0)), ranks_at(1)];
-        let ends = [0, 1].map(|end| Landfall { sample: samples[end], ranks: &ranks[end] });
-        let settings = &self.ends[0].settings;
-        let turbulence = Wind { scatter_speed: settings.turbulence, ..settings.wind() };
-        let schedule = schedule(settings, settings.wants_voxels());
-        let batches =
-            Flight::batches(ends, pairs, schedule, (style, turbulence), self.ends[0].field.recipe.seed);
-        self.clouds.push(Cloud { batches, role: style.role, display });
-        self.is_disturbed = true;
+    /// Requests the layers once both ends have been read, and lets them join once both are sampled.
+    fn advance_layers(&mut self, must_wait: bool, cx: Context) {
+        let (ends, sections) = (&self.ends, self.ends.each_ref().map(|end| end.target.main()));
+        let is_read = |end: &Subject| end.target.backlog.is_empty() && end.target.main().has_settled();
+        if !self.layers.has_requested(sections[0].id) && ends.iter().all(is_read) {
+            self.layers.request(ends, &sections, 0, cx);
+        }
+        if !self.layers.collect(ends, must_wait, cx, |input| flights(ends, input)).is_empty() {
+            self.is_forced = true;
+            self.show(cx);
+        }
     }
 
     /// The source and the destination, as it runs now.
@@ -149,129 +88,153 @@ impl Morph {
     }
 
     /// Sends every dot back along its way. Gives the progress of the morph that this makes.
-    pub fn turn_around(&mut self, reveals: bool) -> f32 {
-        (self.is_reversed, self.reveals) = (!self.is_reversed, reveals);
+    pub fn turn_around(&mut self, shows_destination: bool) -> f32 {
+        (self.is_reversed, self.shows_destination) = (!self.is_reversed, shows_destination);
         if self.is_reversed { 1.0 - self.along } else { self.along }
     }
 
-    pub fn has_voxels(&self) -> bool {
-        self.clouds.iter().any(|cloud| cloud.role == Role::Voxel)
+    pub fn has_stand_ins(&self) -> bool {
+        !self.ends[0].spec.cuts_surface() && !self.layers.ready.is_empty()
     }
 
     /// The share of each end that is gone.
     fn gone(&self) -> [f32; 2] {
-        let mut gone = if self.has_voxels() {
-            [self.along, 1.0 - self.along]
-        } else {
-            schedule(&self.ends[0].settings, false).gone(self.along)
+        let mut gone = match self.layers.has_voxels() {
+            true => [self.along, 1.0 - self.along],
+            false => schedule(&self.ends[0].spec, false).gone(self.along),
         };
-        if !self.reveals {
+        if !self.shows_destination {
             gone[self.route()[1]] = 1.0;
         }
-        let settled = (self.tick.seconds / EASING_SECONDS).min(1.0);
-        [0, 1].map(|end| self.handed[end].map_or(gone[end], |handed| handed + (gone[end] - handed) * settled))
+        let eased = (self.tick.seconds / EASING_SECONDS).min(1.0);
+        [0, 1]
+            .map(|end| self.gone_at_start[end].map_or(gone[end], |start| start + (gone[end] - start) * eased))
     }
 
-    pub fn legacy(&self, end: usize) -> Legacy {
-        self.ends[end].legacy(self.gone()[end])
-    }
-
-    pub fn set_progress(&mut self, progress: f32) {
+    pub fn set_progress(&mut self, progress: f32, cx: Context) {
         self.along = if self.is_reversed { 1.0 - progress } else { progress };
-        self.show();
+        self.show(cx);
     }
 
-    fn show(&mut self) {
-        let (gone, has_voxels) = (self.gone(), self.has_voxels());
-        let has_chunks_only = self.ends[0].settings.leaves_it_to_chunks() && !self.clouds.is_empty();
+    fn show(&mut self, cx: Context) {
+        let (gone, layers) = (self.gone(), &self.layers);
         for (index, end) in self.ends.iter_mut().enumerate() {
-            let stands_in = has_voxels || (has_chunks_only && index == 0);
-            end.show(if stands_in { Showing::Hidden(gone[index]) } else { Showing::Cut(gone[index]) });
+            end.show(gone[index], true, |section, part| layers.replaces(index, section, part), cx.resources);
         }
     }
 
     pub fn visible_dots(&self) -> impl Iterator<Item = Instance> {
-        self.clouds.iter().flat_map(Cloud::visible_dots)
+        self.layers.visible_dots()
     }
 
-    /// Hands over the clouds, which then shrink away.
-    pub fn release_clouds(&mut self) -> Option<Leftover> {
-        Leftover::of_flights(std::mem::take(&mut self.clouds), self.tick)
+    /// Hands over its layers, which then shrink away.
+    pub fn end_dots(&mut self) -> Vec<Fading> {
+        std::mem::take(&mut self.layers)
+            .ready
+            .into_iter()
+            .map(|layer| Fading::of_flight(layer, self.tick))
+            .collect()
     }
 
     /// Aims the front on the source.
-    pub fn aim(&mut self, aim: Aim) {
-        let source = self.route()[0];
-        self.ends[source].aim(aim);
-        self.remake_clouds();
+    pub fn aim(&mut self, aim: Aim, cx: Context) {
+        let source = &mut self.ends[self.route()[0]];
+        source.front.aim(aim, &source.target);
+        self.restart_layers(self.has_stand_ins(), cx);
     }
 
-    fn remake_clouds(&mut self) {
-        (self.clouds, self.awaited) = (Vec::new(), None);
-        self.make_clouds();
-    }
-
-    fn notice_changes(&mut self) {
-        // Flights follow from progress alone, so new ones take over without a jump.
-        if self.ends.each_mut().map(Subject::notice_changes) != [Change::Nothing; 2] {
-            let had_clouds = !self.clouds.is_empty();
-            self.remake_clouds();
-            self.collect_dots(had_clouds);
-            self.step_clouds(0.0);
+    /// Says whether the game has changed anything.
+    fn follow_changes(&mut self, cx: Context) -> bool {
+        let changes = self.ends.each_mut().map(|end| match end.update(&cx.resources.assets) {
+            // CSG shapes, sprites and labels are built only after the `_ready` in which an effect may start.
+            Change::Parts if self.tick.seconds == 0.0 && end.target.is_fragmented() => {
+                end.merge(&cx.resources.assets);
+                Change::Everything
+            }
+            change => change,
+        });
+        if changes.contains(&Change::Everything) {
+            self.restart_layers(!self.layers.ready.is_empty(), cx);
+        } else if changes != [Change::Nothing; 2] {
+            self.show(cx);
         }
+        self.is_forced |= self.layers.follow(&self.ends, cx);
+        self.ends.iter_mut().for_each(|end| _ = end.front.read_volumes());
+        changes != [Change::Nothing; 2]
     }
 
     /// `is_watched` says whether [`Self::watch`] has run since the last step.
-    pub fn step(&mut self, clock: &Clock, delta: f32, is_watched: bool) -> Need {
-        let is_overdue = self.tick.seconds > LATEST_JOINING * self.ends[0].settings.duration;
+    pub fn step(&mut self, clock: &Clock, delta: f32, is_watched: bool, cx: Context) -> Report {
+        let is_overdue = self.tick.seconds > LATEST_JOINING * self.ends[0].spec.timing.duration;
         if is_overdue {
-            self.ends.iter_mut().for_each(|end| end.target.unread.hurry());
+            self.ends.iter_mut().for_each(|end| end.target.backlog.hurry());
         }
         if !is_watched {
-            self.notice_changes();
+            self.follow_changes(cx);
         }
         for end in &mut self.ends {
             end.read_pose();
-            end.ease_edge(delta);
+            end.front.ease_glow(delta);
         }
-        self.collect_dots(is_overdue);
+        self.advance_layers(is_overdue, cx);
         let had_landed = self.tick.to == self.along && self.tick.seconds > 0.0;
         self.tick.seconds += delta;
-        self.set_progress(clock.progress as f32);
+        self.set_progress(clock.progress as f32, cx);
         let has_landed = had_landed && self.tick.to == self.along;
-        self.step_clouds(delta);
+        self.step_layers(delta, cx);
         // Voxels are shown in their places for a frame before the destination takes over.
-        if clock.has_arrived() && (has_landed || !self.ends[0].settings.wants_voxels()) {
-            Need::Ending
-        } else {
-            Need::Steps
-        }
+        let is_busy = !has_landed && self.ends[0].spec.surface == SurfaceSpec::Voxels;
+        Report { delta, has_arrived: clock.has_arrived(), is_busy, ..Report::default() }
     }
 
-    fn step_clouds(&mut self, delta: f32) {
-        let presence = (self.tick.presence + delta / EASING_SECONDS).min(1.0);
-        let disturbed = std::mem::take(&mut self.is_disturbed) || presence != self.tick.presence;
-        self.tick = Tick { delta, from: self.tick.to, to: self.along, presence, disturbed, ..self.tick };
+    fn step_layers(&mut self, delta: f32, cx: Context) {
+        let scale = (self.tick.scale + delta / EASING_SECONDS).min(1.0);
+        let forced = std::mem::take(&mut self.is_forced) || scale != self.tick.scale;
+        self.tick = Tick { delta, from: self.tick.to, to: self.along, scale, forced, ..self.tick };
         let eased = self.along * self.along * (3.0 - 2.0 * self.along);
-        let orientation =
-            self.has_voxels().then(|| self.ends[0].orientation().slerp(self.ends[1].orientation(), eased));
-        let (tick, ends) = (self.tick, self.ends.each_ref().map(|end| Some(&end.target.posed)));
-        for cloud in &mut self.clouds {
-            cloud.step(orientation, ends[0], |flight| flight.step(tick, ends));
+        let orientation = self.ends[0].front.orientation().slerp(self.ends[1].front.orientation(), eased);
+        let (tick, ends) = (self.tick, self.ends.each_ref().map(|end| Some(&end.target.main().posed)));
+        for layer in &mut self.layers.ready {
+            layer.cloud.step(orientation, ends[0], &cx.resources.workers, |flight| flight.step(tick, ends));
         }
     }
 
-    /// Runs before each frame is drawn.
-    pub fn watch(&mut self) {
-        self.notice_changes();
-        for end in &mut self.ends {
-            end.read_volumes();
-            end.refresh();
-        }
-        self.clouds.iter_mut().for_each(Cloud::watch);
+    /// Runs before each frame is drawn. Says whether something has happened that takes a step.
+    pub fn watch(&mut self, cx: Context) -> bool {
+        self.follow_changes(cx) || self.is_forced
+    }
+
+    /// Runs last before each frame is drawn.
+    pub fn refresh(&mut self, cx: Context) {
+        self.layers.ready.iter_mut().for_each(|layer| layer.refresh(cx.resources));
     }
 }
 
-fn or_origin(sample: &Arc<Sample>) -> Arc<Sample> {
-    if sample.sites.is_empty() { Arc::new(Sample::origin()) } else { Arc::clone(sample) }
+/// Pairs the dots of both ends from the bottom up.
+fn flights(ends: &[Subject; 2], Input { sections, samples, chunk_ranks, style }: Input) -> Vec<Flight> {
+    // Homes are snapped, so that they sort into layers.
+    let [from, to] = [0, 1].map(|end| {
+        let (posed, spacing) = (&sections[end].posed, samples[end].dot_size.max(1e-4));
+        samples[end]
+            .positions(posed)
+            .map(|position| voxel_centre(position - posed.origin(), spacing))
+            .collect::<Vec<_>>()
+    });
+    let pairs = match chunk_ranks {
+        Some(_) => {
+            pair_points(&from, &to).into_iter().zip(0..).map(|(landing, chunk)| [chunk, landing]).collect()
+        }
+        None => pair_clouds(&from, &to),
+    };
+    let ranks_at = |end: usize| ends[end].front.field().rank(&samples[end].sites, &sections[end].posed).ranks;
+    let (ranks, spec) = ([chunk_ranks.unwrap_or_else(|| ranks_at(0)), ranks_at(1)], &ends[0].spec);
+    let field_scale = spec.motions().next().map_or(0.0, |motion| motion.wind.field_scale);
+    let turbulence = Wind { field_scale, scatter_speed: spec.morph.turbulence, drift: Vec3::ZERO };
+    Flight::batches(
+        [0, 1].map(|end| FlightEnd { sample: &samples[end], ranks: &ranks[end] }),
+        &pairs,
+        schedule(spec, spec.surface == SurfaceSpec::Voxels),
+        (style, turbulence),
+        ends[0].front.field().settings.seed,
+    )
 }

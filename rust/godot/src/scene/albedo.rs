@@ -7,7 +7,7 @@ use godot::classes::{BaseMaterial3D, Material, RenderingServer, ShaderMaterial, 
 use godot::prelude::*;
 
 use super::Assets;
-use crate::convert::{ToCore, shades_in_srgb};
+use crate::engine::convert::{ToCore, shades_in_srgb};
 
 /// Blended texels fainter than this get no dot.
 pub const FAINT: f32 = 0.1;

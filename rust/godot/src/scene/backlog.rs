@@ -6,9 +6,9 @@ use godot::prelude::*;
 use super::Assets;
 
 /// The most indices and vertices that a call reads: about 40,000 triangles.
-pub const MOST_MESH_AT_ONCE: usize = 150_000;
+pub const MAX_MESH_AT_ONCE: usize = 150_000;
 /// Larger textures take milliseconds to read back.
-const MOST_TEXELS_AT_ONCE: f32 = 1024.0 * 1024.0;
+const MAX_TEXELS_AT_ONCE: f32 = 1024.0 * 1024.0;
 /// A frame stops reading after this share of either.
 const FRAME_SHARE: f32 = 0.5;
 
@@ -21,13 +21,13 @@ pub fn is_large(texture: &Gd<Texture2D>) -> bool {
 }
 
 fn share_of(texture: &Gd<Texture2D>) -> f32 {
-    texture.get_width() as f32 * texture.get_height() as f32 / MOST_TEXELS_AT_ONCE
+    texture.get_width() as f32 * texture.get_height() as f32 / MAX_TEXELS_AT_ONCE
 }
 
 impl Backlog {
     /// `size` counts its indices and vertices.
     pub fn add_mesh(&mut self, mesh: &Gd<Mesh>, size: usize) {
-        self.0.push((mesh.clone().upcast(), size as f32 / MOST_MESH_AT_ONCE as f32));
+        self.0.push((mesh.clone().upcast(), size as f32 / MAX_MESH_AT_ONCE as f32));
     }
 
     pub fn add_texture(&mut self, texture: &Gd<Texture2D>) {
@@ -48,7 +48,7 @@ impl Backlog {
         let mut spent = 0.0;
         while let Some((resource, share)) = self.0.pop_if(|_| spent < FRAME_SHARE) {
             // Parts that share a resource each add it.
-            if !assets.holds(resource.instance_id()) {
+            if !assets.has_read(resource.instance_id()) {
                 assets.fetch(resource);
                 spent += share;
             }

@@ -1,5 +1,6 @@
 //! Sprites and labels. Their meshes and materials exist only on the server, so a material like each is rebuilt.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use dissolve_core::albedo::{Albedo, Texels};
@@ -14,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::albedo::FAINT;
 use super::{Assets, Look, meshes, textures};
-use crate::convert::ToCore;
+use crate::engine::convert::ToCore;
 
 /// The properties that pick the shader. Sprite3D, AnimatedSprite3D and Label3D name them alike.
 const SHADER_PROPERTIES: [&str; 9] = [
@@ -29,7 +30,46 @@ const SHADER_PROPERTIES: [&str; 9] = [
     "transparent",
 ];
 
-pub fn is_flat(node: &Node3D) -> bool {
+const ALPHA_PROPERTIES: [&str; 4] =
+    ["render_priority", "alpha_scissor_threshold", "alpha_hash_scale", "alpha_antialiasing_edge"];
+/// Those that can change a label and leave its bounds as they were.
+const LABEL_PROPERTIES: [&str; 6] =
+    ["text", "font", "outline_size", "outline_render_priority", "uppercase", "horizontal_alignment"];
+const TINTS: [&str; 2] = ["modulate", "outline_modulate"];
+/// The shader parameters that the nodes set on their materials.
+const PARAMETERS: [&str; 7] = [
+    "texture_albedo",
+    "albedo_texture_size",
+    "msdf_pixel_range",
+    "msdf_outline_size",
+    "alpha_scissor_threshold",
+    "alpha_hash_scale",
+    "alpha_antialiasing_edge",
+];
+
+/// The property that tints one surface, and its value when that was read.
+pub struct Tint {
+    property: &'static str,
+    value: Vec4,
+}
+
+impl Tint {
+    /// The server does not say which of a label's surfaces is its outline, but the vertex colour does.
+    pub fn of(node: &GeometryInstance3D, vertex_color: Vec4) -> Self {
+        let read =
+            |property| Some(Self { property, value: node.get(property).try_to::<Color>().ok()?.to_core() });
+        let distance = |tint: &Self| tint.value.distance(vertex_color);
+        let nearest = TINTS.into_iter().filter_map(read).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest.unwrap_or(Self { property: TINTS[0], value: vertex_color })
+    }
+
+    /// Its value now, if that is another.
+    pub fn changed(&self, node: &GeometryInstance3D) -> Option<Vec4> {
+        Some(node.get(self.property).try_to::<Color>().ok()?.to_core()).filter(|&value| value != self.value)
+    }
+}
+
+pub fn is_flat(node: &Node) -> bool {
     node.is_class("SpriteBase3D") || node.is_class("Label3D")
 }
 
@@ -37,54 +77,52 @@ pub fn billboard(node: &GeometryInstance3D) -> BillboardMode {
     node.get("billboard").try_to().unwrap_or(BillboardMode::DISABLED)
 }
 
-/// The server's material for each surface.
-pub fn materials(node: &GeometryInstance3D) -> impl Iterator<Item = Rid> {
-    let (server, mesh) = (RenderingServer::singleton(), node.get_base());
-    let count = if mesh.is_valid() { server.mesh_get_surface_count(mesh) } else { 0 };
-    (0..count).map(move |surface| server.mesh_surface_get_material(mesh, surface))
-}
-
-/// Changes whenever the node needs reading again.
-pub fn signature(node: &GeometryInstance3D) -> impl Iterator<Item = u64> {
-    let bounds = node.get_aabb();
-    let shape = [bounds.position, bounds.size].map(|corner| corner.to_variant().hash_u32());
-    let properties = SHADER_PROPERTIES.map(|name| node.get(name).hash_u32());
-    shape.into_iter().chain(properties).map(u64::from).chain(materials(node).map(Rid::to_u64))
+/// Hashes all that the node's mesh and materials are built from, apart from its tint and a sprite's frame. Its cut draws
+/// those from the node's own vertices.
+pub fn hash(node: &Gd<GeometryInstance3D>, hasher: &mut impl Hasher) {
+    let own: &[&str] = if node.is_class("Label3D") { &LABEL_PROPERTIES } else { &[] };
+    let names = SHADER_PROPERTIES.iter().chain(&ALPHA_PROPERTIES).chain(own);
+    names.for_each(|name| node.get(*name).hash_u32().hash(hasher));
+    // A surface that is too faint has no dots, and a clear outline has no surface.
+    let alpha = |name: &str| node.get(name).try_to::<Color>().map_or(0.0, |color| color.a);
+    TINTS.map(alpha).map(|alpha| (alpha > 0.0, alpha >= FAINT, alpha >= 0.5)).hash(hasher);
+    let sheet = sheet_of(node).map(|sheet| sheet.instance_id());
+    (node.get_aabb().to_variant().hash_u32(), node.get_base(), sheet).hash(hasher);
 }
 
 /// The geometry, colour and look of each surface.
 pub fn surfaces(node: &Gd<GeometryInstance3D>, assets: &Assets) -> Vec<(Arc<Geometry>, Albedo, Look)> {
-    let server = RenderingServer::singleton();
+    let (server, mesh) = (RenderingServer::singleton(), node.get_base());
     let mut pages = FxHashMap::<Rid, Option<Arc<Texels>>>::default();
-    let read = |(surface, parameters): (usize, Rid)| {
-        let mut geometry = meshes::read_from_server(node.get_base(), surface as i32);
+    let read = |surface: i32| {
+        let mut geometry = meshes::read_from_server(mesh, surface);
         // All vertices have one colour. As a tint, it can change and leave the shape as it was.
         let tint = std::mem::take(&mut geometry.colors).first().copied().unwrap_or(Vec4::ONE);
-        let page = server
-            .material_get_param(parameters, "texture_albedo")
-            .try_to::<Rid>()
-            .ok()
-            .filter(Rid::is_valid);
+        let own_material = server.mesh_surface_get_material(mesh, surface);
+        let parameter = |name: &str| server.material_get_param(own_material, name);
+        let page = parameter("texture_albedo").try_to::<Rid>().ok().filter(Rid::is_valid);
         let read_page = |page: Rid| match sheet_of(node).filter(|sheet| sheet.get_rid() == page) {
             Some(sheet) => assets.texels(&sheet),
             None => textures::from_image(&server.texture_2d_get(page)?),
         };
         let texture = page.and_then(|page| pages.entry(page).or_insert_with(|| read_page(page)).clone());
-        let is_msdf = !server.material_get_param(parameters, "msdf_pixel_range").is_nil();
+        let is_msdf = !parameter("msdf_pixel_range").is_nil();
         let albedo = Albedo {
             texture: if is_msdf { texture.as_deref().map(as_white_glyphs) } else { texture },
             tint,
             alpha_cutoff: if is_msdf { 0.5 } else { FAINT },
             ..Albedo::default()
         };
-        let material = assets.stand_in(material_settings(node, &geometry, tint, is_msdf));
+        let material = assets.flat_material(material_settings(node, &geometry, tint, is_msdf));
+        let overrides =
+            PARAMETERS.map(|name| (name, parameter(name))).into_iter().filter(|(_, value)| !value.is_nil());
         (
             assets.share(geometry),
             albedo,
-            Look { material: Some(material.upcast()), parameters: Some(parameters) },
+            Look { material: Some(material.upcast()), overrides: overrides.collect() },
         )
     };
-    materials(node).enumerate().map(read).collect()
+    (0..if mesh.is_valid() { server.mesh_get_surface_count(mesh) } else { 0 }).map(read).collect()
 }
 
 /// The whole texture that a sprite shows a part of. A label's glyph pages are no resources.
@@ -127,9 +165,7 @@ fn material_settings(
         3 => Transparency::ALPHA_HASH,
         _ => Transparency::ALPHA,
     };
-    // The server does not tell a surface's priority, but its colour gives an outline away.
-    let distance = |name: &str| Some(node.get(name).try_to::<Color>().ok()?.to_core().distance(tint));
-    let is_outline = is_label && distance("outline_modulate") < distance("modulate");
+    let is_outline = Tint::of(node, tint).property == "outline_modulate";
     let priority = number(if is_outline { "outline_render_priority" } else { "render_priority" });
     let repeats = geometry.uvs.iter().any(|uv| uv.min_element() < 0.0 || uv.max_element() > 1.0);
     [

@@ -11,8 +11,8 @@ use godot::classes::{ArrayMesh, Mesh, RenderingServer};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
-use crate::convert::ToCore;
-use crate::report;
+use crate::engine::convert::ToCore;
+use crate::engine::report;
 
 /// One of a surface's arrays; empty if it has none of that type.
 pub fn array_at<T: PackedElement>(arrays: &VarArray, kind: ArrayType) -> PackedArray<T> {

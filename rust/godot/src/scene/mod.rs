@@ -1,26 +1,30 @@
-//! Reads the user's scene into the core's terms. Nothing here changes what is drawn.
+//! Reads the user's scene into the core's terms, part by part. Nothing here changes what is drawn.
 
 mod albedo;
 mod assets;
 mod backlog;
-mod drawn;
 mod flats;
-mod grid_bake;
+pub mod grid;
+mod listing;
 mod look;
 mod meshes;
+mod model_cache;
 mod part;
-mod resource_cache;
+mod reader;
+mod section;
 mod skin;
-mod survey;
+mod source;
 mod target;
-mod textures;
+pub mod textures;
+pub mod tree_watch;
 
 pub use self::assets::Assets;
-pub use self::grid_bake::GridBake;
-pub use self::look::Look;
+pub use self::listing::{IGNORE_GROUP, Listing, is_boundary};
+pub use self::look::{Look, Looks};
 pub use self::meshes::array_at;
-pub use self::part::{Kind, Part, Slot};
-pub use self::resource_cache::ResourceCache;
-pub use self::survey::{Sampling, Survey};
-pub use self::target::{Detail, IGNORE_GROUP, Target};
-pub use self::textures::rest_texture;
+pub use self::model_cache::Sampling;
+pub use self::part::Part;
+pub use self::reader::ReadOptions;
+pub use self::section::{Section, SectionId};
+pub use self::source::{Kind, PartId, Source};
+pub use self::target::{Change, Scope, Target};

@@ -1,88 +1,171 @@
-//! One thing that a target draws: an instance on the rendering server.
+//! One thing that a target draws, as it was last read.
 
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use dissolve_core::body::Pose;
+use dissolve_core::albedo::Albedo;
+use dissolve_core::body::{PartPose, Piece, Rig};
+use dissolve_core::geometry::Geometry;
 use glam::{Affine3A, Mat3A, Vec3A, Vec4};
 use godot::classes::base_material_3d::BillboardMode;
-use godot::classes::{GeometryInstance3D, MeshInstance3D, MultiMesh, SoftBody3D, VisualInstance3D};
+use godot::classes::{MeshInstance3D, SoftBody3D};
 use godot::prelude::*;
 
-use super::grid_bake::GridBake;
+use super::listing::Entry;
 use super::skin::SkinBinding;
-use super::{Look, flats};
-use crate::convert::ToCore;
+use super::{Assets, Looks, Source, albedo, flats};
+use crate::engine::convert::ToCore;
+use crate::engine::resource_cache::ChangeFlag;
 
-/// An instance on the server, which may be freed at any time.
-#[derive(Clone, Copy, Debug)]
-pub struct Slot {
-    pub instance: Rid,
-    /// The instance lives as long as this does: its node, or a GridMap's baked mesh.
-    pub owner: InstanceId,
-    /// The node whose visibility it has.
-    pub node: Option<InstanceId>,
+/// What places a part's vertices, besides its node.
+pub(super) enum Deformer {
+    None,
+    /// A sprite or a label, which may be a billboard, with the tint of each surface.
+    Flat(Vec<flats::Tint>),
+    Mesh {
+        node: Gd<MeshInstance3D>,
+        skin: Option<SkinBinding>,
+        blend_shapes: i32,
+    },
+    Soft {
+        node: Gd<SoftBody3D>,
+        vertices: i32,
+    },
+    /// A transform and a colour for each copy of the mesh.
+    Instances(Vec<(Affine3A, Vec4)>),
 }
 
-impl Slot {
-    pub fn of(node: &Gd<VisualInstance3D>) -> Self {
-        Self { instance: node.get_instance(), owner: node.instance_id(), node: Some(node.instance_id()) }
-    }
-
-    pub fn node(self) -> Option<Gd<Node3D>> {
-        Gd::try_from_instance_id(self.node?).ok()
-    }
-}
-
-pub enum Kind {
-    Mesh { node: Gd<MeshInstance3D>, skin: Option<SkinBinding>, blend_shapes: i32 },
-    Soft { node: Gd<SoftBody3D>, vertices: i32 },
-    MultiMesh { multimesh: Gd<MultiMesh>, instances: Vec<(Affine3A, Vec4)> },
-    Csg,
-    Flat,
-    Grid(Rc<GridBake>),
-}
+type Surface = (Arc<Geometry>, Albedo);
 
 pub struct Part {
-    pub node: Gd<Node3D>,
-    pub slot: Slot,
-    pub kind: Kind,
-    /// The mesh that the geometry was read from, if it is a resource.
-    pub mesh: Option<InstanceId>,
-    /// For each surface, its passes in order, those of the overlay included.
-    pub looks: Vec<Vec<Look>>,
+    pub source: Rc<Source>,
     /// From the node's space to the target's frame, at rest.
     pub rest: Affine3A,
-    /// Its indices in the body's pieces. A MultiMesh has one for each surface of each instance.
+    pub looks: Looks,
+    pub layers: u32,
+    /// Its indices in its section's pieces: one for each surface of each copy.
     pub pieces: Range<usize>,
-    pub first_joint: usize,
+    /// It has left the target or changed shape. It keeps its place so that the other parts' spots still hold.
+    pub is_retired: bool,
+    pub(super) first_joint: usize,
+    pub(super) is_hidden_at_rest: bool,
+    pub(super) surfaces: Vec<Surface>,
+    pub(super) deformer: Deformer,
+    /// The mesh that `surfaces` were read from. There is none for a flat, or while only its bounds are known.
+    pub(super) mesh: Option<(InstanceId, ChangeFlag)>,
+    pub(super) signature: u64,
 }
 
 impl Part {
-    pub fn is_present(&self) -> bool {
-        self.node.is_instance_valid() && self.node.is_inside_tree()
+    pub(super) fn entry(&self) -> Entry {
+        Entry { source: Rc::clone(&self.source), rest: self.rest, is_hidden: self.is_hidden_at_rest }
     }
 
-    /// Setting a cell makes a GridMap drop its bake.
-    pub fn has_lost_its_bake(&self) -> bool {
-        matches!(self.kind, Kind::Grid(_)) && !self.slot.owner.lookup_validity()
+    pub(super) fn has_surfaces(&self) -> bool {
+        !self.surfaces.is_empty()
     }
 
-    /// Writes its joints and state into `pose`. A part that has gone stays where it was, hidden.
-    pub fn read_pose(&mut self, index: usize, last: &Pose, pose: &mut Pose) {
-        let state = &mut pose.parts[index];
-        let placement = self
-            .is_present()
-            .then(|| self.node.get_global_transform_interpolated().to_core())
-            .filter(Affine3A::is_finite);
-        let Some(placement) = placement else {
+    /// The mesh that was read, if it still exists.
+    pub fn mesh(&self) -> Option<Gd<godot::classes::Mesh>> {
+        Gd::try_from_instance_id(self.mesh.as_ref()?.0).ok()
+    }
+
+    /// Whether the game has changed it since it was read. Its source must be alive.
+    pub(super) fn is_stale(&self) -> bool {
+        self.mesh.as_ref().is_some_and(|(_, changed)| changed.is_set())
+            || self.source.signature() != self.signature
+    }
+
+    /// Whether spots on `other` mean the same here, and the same surfaces have any.
+    pub(super) fn has_same_shape(&self, other: &Self) -> bool {
+        let are_alike = |((a, a_albedo), (b, b_albedo)): (&Surface, &Surface)| {
+            (Arc::ptr_eq(a, b) || a == b) && a_albedo.shows() == b_albedo.shows()
+        };
+        self.surfaces.len() == other.surfaces.len()
+            && self.surfaces.iter().zip(&other.surfaces).all(are_alike)
+            && self.joint_count() == other.joint_count()
+    }
+
+    fn joint_count(&self) -> usize {
+        match &self.deformer {
+            Deformer::Mesh { skin: Some(skin), .. } => skin.joint_count() + 1,
+            Deformer::Instances(instances) => instances.len(),
+            _ => 1,
+        }
+    }
+
+    /// Appends its joints at rest and its pieces, as the part with this `index`.
+    pub(super) fn add_to(&mut self, index: usize, joints: &mut Vec<Affine3A>, pieces: &mut Vec<Piece>) {
+        let (first_joint, first_piece) = (joints.len(), pieces.len());
+        let mut add_copy = |joint: usize, tint: Vec4| {
+            for (surface, (geometry, albedo)) in self.surfaces.iter().enumerate() {
+                let (rig, first_joint) = match &self.deformer {
+                    Deformer::Mesh { skin: Some(skin), .. } if !geometry.influences.is_empty() => {
+                        (Rig::Skinned(skin.joint_count()), first_joint)
+                    }
+                    Deformer::Soft { .. } if surface == 0 => (Rig::Deformed, joint),
+                    Deformer::Mesh { .. } if !geometry.blend_shapes.is_empty() => (Rig::Deformed, joint),
+                    _ => (Rig::Rigid, joint),
+                };
+                let (geometry, albedo) = (Arc::clone(geometry), albedo.tinted_by_vertex(tint));
+                pieces.push(Piece { geometry, albedo, part: index, first_joint, rig });
+            }
+        };
+        if let Deformer::Instances(instances) = &self.deformer {
+            for &(transform, tint) in instances {
+                add_copy(joints.len(), tint);
+                joints.push(self.rest * transform);
+            }
+        } else {
+            // The node's own joint comes after its skin's.
+            if let Deformer::Mesh { skin: Some(skin), .. } = &self.deformer {
+                skin.rest_joints(self.rest, joints);
+            }
+            add_copy(joints.len(), Vec4::ONE);
+            joints.push(self.rest);
+        }
+        (self.first_joint, self.pieces) = (first_joint, first_piece..pieces.len());
+    }
+
+    /// Each piece's albedo with its material's present values, which a hit flash changes without a signal.
+    pub(super) fn albedos(&self, assets: &Assets) -> impl Iterator<Item = Albedo> {
+        let node = self.source.geometry.as_ref().filter(|node| node.is_instance_valid());
+        let present = |(surface, (_, known)): (usize, &(_, Albedo))| match &self.deformer {
+            Deformer::Flat(tints) => Albedo {
+                tint: node.and_then(|node| tints[surface].changed(node)).unwrap_or(known.tint),
+                ..known.clone()
+            },
+            _ => Albedo {
+                texture: known.texture.clone(),
+                is_unseen: known.is_unseen,
+                ..albedo::read(self.looks[surface][0].material.as_ref(), assets).0
+            },
+        };
+        let albedos: Vec<Albedo> = self.surfaces.iter().enumerate().map(present).collect();
+        (0..self.pieces.len()).map(move |piece| {
+            let (copy, albedo) = (piece / albedos.len(), &albedos[piece % albedos.len()]);
+            let tint = if let Deformer::Instances(instances) = &self.deformer {
+                instances[copy].1
+            } else {
+                Vec4::ONE
+            };
+            albedo.tinted_by_vertex(tint)
+        })
+    }
+
+    /// Writes its `state` and its share of `joints`. A part that has gone stays where it was, hidden.
+    pub(super) fn read_pose(&mut self, last: &PartPose, state: &mut PartPose, joints: &mut [Affine3A]) {
+        let is_drawn = !self.is_retired && self.has_surfaces();
+        let Some(placement) = is_drawn.then(|| self.source.transform()).flatten() else {
+            state.clone_from(last);
             state.hidden = true;
             return;
         };
-        state.hidden = !self.node.is_visible_in_tree();
-        let joints = &mut pose.joints[self.first_joint..];
-        match &self.kind {
-            Kind::Mesh { node, skin, blend_shapes } => {
+        state.hidden = !self.source.node.is_visible_in_tree();
+        let joints = &mut joints[self.first_joint..];
+        match &self.deformer {
+            Deformer::Mesh { node, skin, blend_shapes } => {
                 state.blend_weights.clear();
                 let count =
                     if *blend_shapes > 0 { node.get_blend_shape_count().min(*blend_shapes) } else { 0 };
@@ -91,44 +174,40 @@ impl Part {
                 joints[skin.as_ref().map_or(0, SkinBinding::joint_count)] = placement;
             }
             // A disabled soft body is taken out of the simulation, and has no points to ask for.
-            Kind::Soft { node, .. } if !node.can_process() => {
-                state.simulated.clone_from(&last.parts[index].simulated);
+            Deformer::Soft { node, .. } if !node.can_process() => {
+                state.simulated.clone_from(&last.simulated);
                 joints[0] = placement;
             }
-            Kind::Soft { node, vertices } => {
+            Deformer::Soft { node, vertices } => {
                 // The simulation works in world space. It cannot be asked for more vertices than it has now.
-                let count =
-                    if node.get_mesh().map(|mesh| mesh.instance_id()) == self.mesh { *vertices } else { 0 };
+                let count = if node.get_mesh() == self.mesh() { *vertices } else { 0 };
                 let to_node = placement.inverse();
+                let point = |vertex| to_node.transform_point3(node.get_point_transform(vertex).to_core());
                 state.simulated.clear();
-                state.simulated.extend(
-                    (0..count)
-                        .map(|vertex| to_node.transform_point3(node.get_point_transform(vertex).to_core())),
-                );
+                state.simulated.extend((0..count).map(point));
                 joints[0] = placement;
             }
-            Kind::MultiMesh { instances, .. } => {
+            Deformer::Instances(instances) => {
                 joints
                     .iter_mut()
                     .zip(instances)
                     .for_each(|(joint, (instance, _))| *joint = placement * *instance);
             }
-            Kind::Flat => joints[0] = self.facing_camera(placement),
-            Kind::Csg | Kind::Grid(_) => joints[0] = placement,
+            Deformer::Flat(_) => joints[0] = self.facing_camera(placement).unwrap_or(placement),
+            Deformer::None => joints[0] = placement,
         }
     }
 
-    /// Where the shader puts a billboard.
-    fn facing_camera(&self, placement: Affine3A) -> Affine3A {
-        let mode = flats::billboard(&self.node.clone().cast::<GeometryInstance3D>());
-        let camera = self.node.get_viewport().and_then(|viewport| viewport.get_camera_3d());
-        let Some(camera) = camera.filter(|_| mode != BillboardMode::DISABLED) else { return placement };
-        let mut facing = camera.get_global_transform().to_core().matrix3;
+    /// Where the shader puts a billboard sprite or label.
+    fn facing_camera(&self, placement: Affine3A) -> Option<Affine3A> {
+        let node = self.source.geometry.as_ref()?;
+        let mode = Some(flats::billboard(node)).filter(|&mode| mode != BillboardMode::DISABLED)?;
+        let mut facing = node.get_viewport()?.get_camera_3d()?.get_global_transform().to_core().matrix3;
         if mode == BillboardMode::FIXED_Y {
             let across = Vec3A::Y.cross(facing.z_axis).normalize_or(Vec3A::X);
             facing = Mat3A::from_cols(across, Vec3A::Y, across.cross(Vec3A::Y));
         }
         let scale = [placement.x_axis, placement.y_axis, placement.z_axis].map(Vec3A::length);
-        Affine3A { matrix3: facing * Mat3A::from_diagonal(scale.into()), ..placement }
+        Some(Affine3A { matrix3: facing * Mat3A::from_diagonal(scale.into()), ..placement })
     }
 }

@@ -7,8 +7,8 @@ use glam::Affine3A;
 use godot::classes::{MeshInstance3D, Skeleton3D};
 use godot::prelude::*;
 
-use crate::connection::Connection;
-use crate::convert::ToCore;
+use crate::engine::connection::Connection;
+use crate::engine::convert::ToCore;
 
 /// A skeleton's bones, as last drawn.
 pub struct Bones {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use dissolve_core::albedo::Texels;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 use godot::classes::image::{Format, Interpolation};
-use godot::classes::{Image, ImageTexture, Texture2D};
+use godot::classes::{Gradient, Image, ImageTexture, Texture2D};
 use godot::global::Error;
 use godot::prelude::*;
 
-use crate::report;
+use crate::engine::report;
 
 /// Larger textures are shrunk: no dot is as small as one of these texels.
 const LONGEST_SIDE: i32 = 512;
@@ -52,18 +52,32 @@ fn small_mipmap(image: &Gd<Image>) -> Option<Gd<Image>> {
     Image::create_from_data(width, height, false, image.get_format(), &bytes)
 }
 
-/// Positions by vertex index, in rows, for the cut's `texelFetch`.
+/// Positions by vertex index, for the cut's `texelFetch`.
 pub fn rest_texture(positions: impl Iterator<Item = Vec3>) -> Option<Gd<ImageTexture>> {
+    ImageTexture::create_from_image(&float_image(positions.map(|position| position.extend(0.0)).collect())?)
+}
+
+/// `texels` in rows.
+pub fn float_image(mut texels: Vec<Vec4>) -> Option<Gd<Image>> {
     const LONGEST_ROW: usize = 2048;
-    let mut texels: Vec<[f32; 4]> = positions.map(|position| position.extend(0.0).into()).collect();
     let (width, height) = (texels.len().clamp(1, LONGEST_ROW), texels.len().div_ceil(LONGEST_ROW).max(1));
-    texels.resize(width * height, [0.0; 4]);
+    texels.resize(width * height, Vec4::ZERO);
     let bytes = PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&texels));
-    ImageTexture::create_from_image(&Image::create_from_data(
-        width as i32,
-        height as i32,
-        false,
-        Format::RGBAF,
-        &bytes,
-    )?)
+    Image::create_from_data(width as i32, height as i32, false, Format::RGBAF, &bytes)
+}
+
+/// Baked here because a GradientTexture1D fills in only later.
+pub fn gradient_texture(gradient: &Gd<Gradient>) -> Option<Gd<ImageTexture>> {
+    const WIDTH: usize = 128;
+    let mut gradient = gradient.clone();
+    let pixel = |index: usize| gradient.sample(index as f32 / (WIDTH - 1) as f32);
+    let pixels =
+        (0..WIDTH).map(pixel).map(|color| [color.r8(), color.g8(), color.b8(), color.a8()]).collect();
+    upload(&Texels { width: WIDTH, pixels })
+}
+
+pub fn upload(texels: &Texels) -> Option<Gd<ImageTexture>> {
+    let (height, bytes) = (texels.pixels.len() / texels.width, texels.pixels.as_flattened().into());
+    let image = Image::create_from_data(texels.width as i32, height as i32, false, Format::RGBA8, &bytes)?;
+    ImageTexture::create_from_image(&image)
 }

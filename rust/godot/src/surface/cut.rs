@@ -1,284 +1,236 @@
-//! The materials that draw a set of instances while they are cut.
+//! One effect's cut: what its shader code is compiled with, and the values of its uniforms.
 
+use std::cell::{Cell, Ref, RefCell};
+use std::f32::consts::TAU;
 use std::rc::Rc;
 
-use dissolve_core::shader::{Features, Rest, Role};
-use dissolve_core::volume::Volume;
-use glam::{Affine3A, Vec3};
-use godot::classes::{GeometryInstance3D, ImageTexture, MultiMesh, RenderingServer, ShaderMaterial};
+use dissolve_core::field::{Field, Pattern, front_share};
+use dissolve_core::noise_volume::CELLS;
+use dissolve_core::shader::{Features, Order};
+use dissolve_core::volume::{MAX_VOLUMES, Volume};
+use glam::{Mat4, Vec3, Vec4};
 use godot::prelude::*;
 
-use super::originals::{Original, Originals};
-use super::programs::{CutShader, Program};
-use super::uniforms::{Dress, Edge, Uniform, Value, matrix};
-use super::{Claim, Override};
-use crate::convert::ToCore;
-use crate::report;
-use crate::scene::{Look, Slot};
-use crate::services::Library;
+use super::noise::NoiseTextures;
+use super::uniforms::{Uniform, Values, matrix};
+use crate::engine::convert::ToEngine;
+use crate::scene::{Look, textures};
+use crate::spec::{EffectSpec, FilamentSpec, Glow};
 
-/// Where a surface's rest positions come from.
-#[derive(Clone)]
-pub enum RestSource {
-    /// Its vertices, under this transform.
-    Vertices(Affine3A),
-    Texture(Option<Gd<ImageTexture>>),
-}
-
-/// An instance to cut.
-pub struct Wearer<'a> {
-    pub slot: Slot,
-    pub surfaces: Vec<(&'a [Look], RestSource)>,
-    /// Set if it draws a MultiMesh, with the node whose movement must be taken out of its instances.
-    pub multimesh: Option<(Gd<MultiMesh>, Gd<Node3D>)>,
-    /// Metres in one of its own units.
-    pub scale: f32,
-}
-
-/// Restores its instances on drop.
+/// All the parts of a target share one. Its values are worked out only when a material asks for them.
 pub struct Cut {
-    /// Empty until every shader is known. They are released before the materials that they name.
-    claims: Vec<Claim>,
-    coats: Vec<Coat>,
-    values: Vec<Value>,
-    /// What `values` were last made from, as making them costs more than comparing this.
-    progress: Option<(f32, Vec3, Edge)>,
-    volumes: Option<Vec<Volume>>,
-    /// How far vertices may leave their bounds, in metres.
-    pub reach: f32,
-    library: Rc<Library>,
+    pub field: Rc<RefCell<Field>>,
+    pub(super) features: Features,
+    /// The passes that are drawn where the surface has gone.
+    pub(super) reveal: Vec<Look>,
+    spec: Rc<EffectSpec>,
+    /// The longest side of the target at rest.
+    size: f32,
+    state: Cell<State>,
+    volumes: RefCell<Vec<Volume>>,
+    values: RefCell<Values>,
+    is_state_new: Cell<bool>,
+    are_volumes_new: Cell<bool>,
 }
 
-/// The materials of one instance.
-struct Coat {
-    slot: Slot,
-    surfaces: Vec<Vec<Pass>>,
-    multimesh: Option<(Gd<MultiMesh>, Gd<Node3D>)>,
-    margin: f32,
-    scale: f32,
-}
-
-struct Pass {
-    original: Rc<Original>,
-    material: Gd<ShaderMaterial>,
-    features: Features,
-    rest: RestSource,
-    /// Its shader, and the program that it was asked of.
-    shader: Option<(Rc<CutShader>, Rc<Program>)>,
-    /// The version of the original's values that it has.
-    version: u32,
+#[derive(Clone, Copy, PartialEq)]
+struct State {
+    gone: f32,
+    glow: Glow,
+    /// The target's middle in the world, which only filaments use.
+    centre: Vec3,
 }
 
 impl Cut {
-    /// Nothing is drawn differently until [`Self::refresh`] finds every shader.
-    pub fn new<'a>(wearers: impl Iterator<Item = Wearer<'a>>, dress: Dress, library: &Rc<Library>) -> Self {
-        let revealed: Vec<Look> =
-            Look::chain(dress.settings.revealed().filter(|_| !dress.is_plain).cloned()).collect();
-        let coat = |wearer: Wearer| {
-            let surface = |(looks, rest): &(&[Look], RestSource)| {
-                let from = match rest {
-                    RestSource::Texture(_) => Rest::Texture,
-                    RestSource::Vertices(_) if wearer.multimesh.is_some() => Rest::Instance,
-                    RestSource::Vertices(_) => Rest::Vertex,
-                };
-                let own = looks
-                    .iter()
-                    .enumerate()
-                    .map(|(index, look)| (look, if index == 0 { Role::Base } else { Role::Layer }));
-                let pass = |(look, role)| Pass {
-                    original: library.originals.of(look),
-                    material: ShaderMaterial::new_gd(),
-                    features: Features { rest: from, role, ..dress.features() },
-                    rest: rest.clone(),
-                    shader: None,
-                    version: 0,
-                };
-                own.chain(revealed.iter().map(|look| (look, Role::Reveal))).map(pass).collect()
-            };
-            let surfaces = wearer.surfaces.iter().map(surface).collect();
-            let margin = Gd::<GeometryInstance3D>::try_from_instance_id(wearer.slot.owner)
-                .map_or(0.0, |node| node.get_extra_cull_margin());
-            Coat {
-                slot: wearer.slot,
-                surfaces,
-                multimesh: wearer.multimesh,
-                margin,
-                scale: wearer.scale.max(1e-9),
-            }
+    pub fn new(spec: &Rc<EffectSpec>, field: &Rc<RefCell<Field>>, size: f32, has_volumes: bool) -> Rc<Self> {
+        let settings = &field.borrow().settings;
+        let features = Features {
+            order: match settings.pattern {
+                Pattern::Noise => Order::Noise,
+                Pattern::Axis(_) => Order::Axis,
+                Pattern::Point(_) => Order::Point,
+                Pattern::Texture(_) => Order::Texture,
+            },
+            world_space: settings.world_space,
+            gradient: spec.edge.gradient.is_some(),
+            interior: spec.edge.interior.is_some(),
+            volumes: has_volumes,
+            filaments: spec.filaments().is_some(),
+            ..Features::default()
         };
-        let (coats, values) = (wearers.map(coat).collect(), dress.constants(&library.noise));
-        Self {
-            claims: Vec::new(),
-            coats,
-            values,
-            progress: None,
-            volumes: None,
-            reach: dress.reach(),
-            library: Rc::clone(library),
+        Self::with(spec, field, size, features, Look::chain(spec.reveal().cloned()).collect())
+    }
+
+    /// A cut with a progress of its own, fixed to a chunk, and with no filaments, volumes or revealed material.
+    pub fn for_chunk(&self) -> Rc<Self> {
+        let features = Features { world_space: false, volumes: false, filaments: false, ..self.features };
+        Self::with(&self.spec, &self.field, self.size, features, Vec::new())
+    }
+
+    fn with(
+        spec: &Rc<EffectSpec>,
+        field: &Rc<RefCell<Field>>,
+        size: f32,
+        features: Features,
+        reveal: Vec<Look>,
+    ) -> Rc<Self> {
+        Rc::new(Self {
+            field: Rc::clone(field),
+            features,
+            reveal,
+            spec: Rc::clone(spec),
+            size,
+            state: Cell::new(State { gone: 0.0, glow: spec.edge.glow, centre: Vec3::ZERO }),
+            volumes: RefCell::default(),
+            values: RefCell::default(),
+            is_state_new: Cell::new(true),
+            are_volumes_new: Cell::new(features.volumes),
+        })
+    }
+
+    pub fn has_volumes(&self) -> bool {
+        self.features.volumes
+    }
+
+    /// Whether what it removes turns into another material, and so is still there.
+    pub fn reveals(&self) -> bool {
+        !self.reveal.is_empty()
+    }
+
+    /// The share of the surface that is gone.
+    pub fn gone(&self) -> f32 {
+        self.state.get().gone
+    }
+
+    /// The rank below which dots have left.
+    pub fn front_rank(&self) -> f32 {
+        front_share(self.gone(), self.trail())
+    }
+
+    pub fn set_gone(&self, gone: f32) {
+        self.set_state(State { gone, ..self.state.get() });
+    }
+
+    pub fn set_glow(&self, glow: Glow) {
+        self.set_state(State { glow, ..self.state.get() });
+    }
+
+    /// Follows a target that has moved, with its middle now at `centre`.
+    pub fn set_centre(&self, centre: Vec3) {
+        // World-space noise has just been measured again, which moves the threshold.
+        self.is_state_new.update(|is_new| is_new || self.features.world_space);
+        if self.features.filaments {
+            self.set_state(State { centre, ..self.state.get() });
         }
     }
 
-    pub fn is_worn(&self) -> bool {
-        self.claims.len() == self.coats.len()
+    fn set_state(&self, state: State) {
+        let has_changed = self.state.replace(state) != state;
+        self.is_state_new.update(|is_new| is_new || has_changed);
     }
 
-    pub fn materials(&self) -> impl Iterator<Item = &Gd<ShaderMaterial>> {
-        self.coats.iter().flat_map(|coat| coat.surfaces.iter().flatten()).map(|pass| &pass.material)
+    pub fn set_volumes(&self, volumes: &[Volume]) {
+        volumes.clone_into(&mut self.volumes.borrow_mut());
+        self.are_volumes_new.set(self.features.volumes);
     }
 
-    /// Moves the front to a share `gone`. `centre` is the target's middle in the world.
-    pub fn set_progress(&mut self, dress: Dress, gone: f32, centre: Vec3) {
-        let is_known = self.progress.replace((gone, centre, dress.edge)) == Some((gone, centre, dress.edge));
-        // In world space, the threshold also moves with the pose.
-        if !is_known || dress.field.recipe.world_space {
-            self.set(dress.progress(gone, centre));
+    fn filaments(&self) -> Option<&FilamentSpec> {
+        self.spec.filaments().filter(|_| self.features.filaments)
+    }
+
+    fn trail(&self) -> f32 {
+        self.filaments().map_or(0.0, |filaments| filaments.trail)
+    }
+
+    /// How far filaments can take a vertex, in metres.
+    pub(super) fn reach(&self) -> f32 {
+        self.filaments()
+            .map_or(0.0, |f| (1.7 * f.distance + 1.3 * f.ripple_height + f.crunch + f.swell) * self.size)
+    }
+
+    pub(super) fn values(&self, noise: &NoiseTextures) -> Ref<'_, Values> {
+        if self.values.borrow().version == 0 {
+            self.write_constants(&mut self.values.borrow_mut(), noise);
         }
+        if self.is_state_new.take() {
+            self.write_state(&mut self.values.borrow_mut());
+        }
+        if self.are_volumes_new.take() {
+            self.write_volumes(&mut self.values.borrow_mut());
+        }
+        self.values.borrow()
     }
 
-    pub fn set_volumes(&mut self, dress: Dress, volumes: &[Volume]) {
-        if self.volumes.as_deref() != Some(volumes) {
-            volumes.clone_into(self.volumes.get_or_insert_default());
-            self.set(dress.volumes(volumes).into_iter());
+    fn write_constants(&self, values: &mut Values, noise: &NoiseTextures) {
+        let (field, edge) = (self.field.borrow(), &self.spec.edge);
+        values.set(Uniform::Noise, noise.clouds().to_variant());
+        values.set(Uniform::ToNoise, matrix(field.to_noise));
+        values.set(Uniform::Weights, Vector2::from_array(field.weights).to_variant());
+        match &field.settings.pattern {
+            Pattern::Noise => {}
+            Pattern::Axis(_) | Pattern::Point(_) => values.set_vector(Uniform::Order, field.order),
+            Pattern::Texture(texels) => values.set(Uniform::Pattern, textures::upload(texels).to_variant()),
         }
-    }
-
-    fn set(&mut self, values: impl Iterator<Item = Value>) {
-        let mut changed = false;
-        for (uniform, value) in values {
-            match self.values.iter_mut().find(|(known, _)| *known == uniform) {
-                Some((_, known)) if *known == value => continue,
-                Some((_, known)) => *known = value.clone(),
-                None => self.values.push((uniform, value.clone())),
-            }
-            changed = true;
-            self.coats
-                .iter_mut()
-                .flat_map(|coat| coat.surfaces.iter_mut().flatten())
-                .for_each(|pass| pass.set(uniform, &value));
+        if let Some(gradient) = &edge.gradient {
+            values.set(Uniform::Gradient, textures::gradient_texture(gradient).to_variant());
         }
-        if changed && self.is_worn() {
-            self.touch_bounds();
+        if let Some(interior) = edge.interior {
+            values.set(Uniform::Interior, interior.to_engine().to_variant());
         }
-    }
-
-    /// Makes room for filaments. It also makes omni and spot lights redraw their shadows, which a uniform does not.
-    fn touch_bounds(&self) {
-        let mut server = RenderingServer::singleton();
-        for coat in self.coats.iter().filter(|coat| coat.slot.owner.lookup_validity()) {
-            server.instance_set_extra_visibility_margin(
-                coat.slot.instance,
-                coat.margin + self.reach / coat.scale,
+        if let Some(f) = self.filaments() {
+            let ripple = f.ripple_axis.normalize_or_zero() * f.ripple_height;
+            let look = Vec4::new(f.swell * self.size, f.crack_width, f.fleck_ring_width, f.fleck_darkness);
+            values.set_vector(Uniform::StreamStart, f.direction.normalize_or_zero().extend(f.distance));
+            values.set_vector(Uniform::StreamBend, f.bend_direction.normalize_or_zero().extend(f.bend));
+            values.set_vector(Uniform::Crunch, f.crunch_axis.normalize_or_zero().extend(f.crunch));
+            values.set_vector(Uniform::Ripple, ripple.extend(f.ripple_waves * TAU));
+            values.set_vector(Uniform::FleckLook, look);
+            values.set(
+                Uniform::FleckMask,
+                f.fleck_mask.clone().unwrap_or_else(|| noise.cells().clone().upcast()).to_variant(),
+            );
+            values.set(
+                Uniform::WispMask,
+                f.wisp_mask.clone().unwrap_or_else(|| noise.clouds().clone().upcast()).to_variant(),
             );
         }
     }
 
-    /// Takes on what the game has changed in the originals, and goes on the instances once all shaders are known.
-    /// Says whether any of their values had changed.
-    pub fn refresh(&mut self) -> bool {
-        let (mut is_ready, mut has_changed) = (true, false);
-        for coat in &mut self.coats {
-            let placement = coat
-                .multimesh
-                .as_ref()
-                .map(|(_, node)| node.clone().get_global_transform_interpolated().to_core());
-            for pass in coat.surfaces.iter_mut().flatten() {
-                let version = pass.version;
-                is_ready &= pass.refresh(&self.library.originals, &self.values);
-                has_changed |= pass.version != version;
-                if let (Some(placement), RestSource::Vertices(rest)) = (placement, &pass.rest) {
-                    pass.set(Uniform::ToRest, &matrix(*rest * placement.inverse()));
-                }
-            }
-        }
-        if is_ready && !self.is_worn() {
-            self.claims = self.coats.iter_mut().map(Coat::put_on).collect();
-            self.touch_bounds();
-        }
-        has_changed
-    }
-
-    /// Puts it back after the game has overwritten the server.
-    pub fn reassert(&self) {
-        self.claims.iter().for_each(Claim::reassert);
-    }
-}
-
-impl Coat {
-    fn put_on(&mut self) -> Claim {
-        for passes in &self.surfaces {
-            passes.windows(2).for_each(|pair| pair[0].material.clone().set_next_pass(&pair[1].material));
-        }
-        let firsts = self.surfaces.iter().map(|passes| &passes[0].material);
-        let wanted = match &mut self.multimesh {
-            None => Override::Surfaces(firsts.map(|material| material.get_rid()).collect()),
-            Some(_) if self.surfaces.len() == 1 => Override::Whole(self.surfaces[0][0].material.get_rid()),
-            Some((multimesh, _)) => {
-                *multimesh = multimesh.duplicate_resource();
-                if let Some(mesh) = multimesh.get_mesh() {
-                    let mut copy = mesh.duplicate_resource();
-                    firsts
-                        .zip(0..)
-                        .for_each(|(material, surface)| copy.surface_set_material(surface, material));
-                    multimesh.set_mesh(&copy);
-                }
-                Override::Base(multimesh.get_rid())
-            }
-        };
-        Claim::new(self.slot, wanted)
-    }
-}
-
-impl Pass {
-    fn set(&mut self, uniform: Uniform, value: &Variant) {
-        if let Some((shader, _)) = &self.shader {
-            self.material.set_shader_parameter(shader.name(uniform), value);
-        }
-    }
-
-    /// Says whether it has a shader.
-    fn refresh(&mut self, originals: &Originals, values: &[Value]) -> bool {
-        let original = Rc::clone(&self.original);
-        let state = originals.poll(&original);
-        let Some(program) = &state.program else { return false };
-        if !self.shader.as_ref().is_some_and(|(_, known)| Rc::ptr_eq(known, program)) {
-            let complain = |reason: &str| {
-                let name = original
-                    .look
-                    .material
-                    .as_ref()
-                    .map(|material| report::resource_name(material))
-                    .unwrap_or_default();
-                report::warning(format!(
-                    "the shader of {name} cannot be spliced, as {reason}. It is cut with a plain shader instead."
-                ));
-            };
-            let fallback =
-                || originals.programs.fallback().variant(self.features, |reason| report::bug(reason));
-            let Some(shader) = program.variant(self.features, complain).or_else(fallback) else {
-                return false;
-            };
-            self.material.set_shader(&shader.shader);
-            self.material.set_render_priority(
-                original.look.material.as_ref().map_or(0, |material| material.get_render_priority()),
+    fn write_state(&self, values: &mut Values) {
+        let State { gone, glow, centre } = self.state.get();
+        let front = self.field.borrow().front(gone, glow.width, self.trail());
+        values.set_vector(
+            Uniform::Front,
+            Vec4::new(front.threshold, front.band.recip(), front.trail.recip(), front.strength),
+        );
+        values.set_vector(Uniform::Edge, glow.color.extend(glow.energy));
+        if let Some(f) = self.filaments() {
+            let (cells, scroll) = (CELLS as f32, gone * f.fleck_scroll / CELLS as f32);
+            let layout = Vec4::new(
+                f.fleck_count / cells / self.size,
+                f.fleck_min_pixels * cells,
+                scroll,
+                scroll * -1.7,
             );
-            (self.shader, self.version) = (Some((shader, Rc::clone(program))), 0);
-            values.iter().for_each(|(uniform, value)| self.set(*uniform, value));
-            match self.rest.clone() {
-                RestSource::Vertices(rest) => self.set(Uniform::ToRest, &matrix(rest)),
-                RestSource::Texture(positions) => self.set(Uniform::RestPositions, &positions.to_variant()),
-            }
+            values.set_vector(Uniform::Bounds, centre.extend(self.size));
+            values.set_vector(Uniform::FleckLayout, layout);
         }
-        if self.version != state.version {
-            for (name, (value, _)) in program
-                .parameters
-                .iter()
-                .zip(&state.values)
-                .filter(|(_, (_, version))| *version > self.version)
-            {
-                self.material.set_shader_parameter(name, value);
-            }
-            self.version = state.version;
-        }
-        true
+    }
+
+    fn write_volumes(&self, values: &mut Values) {
+        let (volumes, sharpness) = (self.volumes.borrow(), self.spec.edge.glow.width.recip());
+        let padded = || volumes.iter().cycle().take(MAX_VOLUMES);
+        let vectors = |of: &dyn Fn(&Volume) -> Vec4| {
+            padded().map(|volume| of(volume).to_engine()).collect::<PackedVector4Array>().to_variant()
+        };
+        let frames: PackedFloat32Array =
+            padded().flat_map(|volume| Mat4::from(volume.from_world).to_cols_array()).collect();
+        values.set(Uniform::VolumeFrames, frames.to_variant());
+        values.set(Uniform::VolumeShapes, vectors(&|volume| volume.half_size.extend(volume.radius)));
+        values.set(
+            Uniform::VolumeTraits,
+            vectors(&|volume| Vec4::new(volume.scale, volume.roughness, volume.is_plane.into(), sharpness)),
+        );
+        values.set(Uniform::VolumeCount, (volumes.len() as i32).to_variant());
     }
 }

@@ -8,11 +8,20 @@ use godot::classes::{BaseMaterial3D, Shader};
 use godot::prelude::*;
 use rustc_hash::FxHasher;
 
-use crate::scene::ResourceCache;
+use crate::engine::resource_cache::ResourceCache;
 
 /// These have no getter in the oldest API that is supported.
-const NEWER_SETTINGS: [&str; 5] =
-    ["depth_test", "stencil_mode", "stencil_flags", "stencil_compare", "stencil_reference"];
+const NEWER_SETTINGS: [&str; 9] = [
+    "depth_test",
+    "stencil_mode",
+    "stencil_flags",
+    "stencil_compare",
+    "stencil_reference",
+    "use_z_clip_scale",
+    "use_fov_override",
+    "bent_normal_enabled",
+    "disable_specular_occlusion",
+];
 
 pub struct Fingerprints {
     newer_settings: [StringName; NEWER_SETTINGS.len()],

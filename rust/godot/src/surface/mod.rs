@@ -1,20 +1,26 @@
 //! Cuts and hides surfaces, through the rendering server alone, so that nothing of it is saved or replicated.
 
-mod ambience;
-mod claims;
 mod cut;
+mod fade;
 mod fingerprint;
-mod ghost;
+mod materials;
 mod noise;
 mod originals;
-mod probe;
+mod output;
+mod overrides;
+mod owner;
+mod owners;
 mod programs;
+mod proxy;
+mod shader_probe;
+mod spliced_material;
+mod tile_masks;
 mod uniforms;
 
-pub use self::ambience::Ambience;
-pub use self::claims::{Claim, Override};
-pub use self::cut::{Cut, RestSource, Wearer};
-pub use self::ghost::Ghost;
-pub use self::noise::NoiseTextures;
-pub use self::originals::Originals;
-pub use self::uniforms::{Dress, Edge, gradient_texture};
+pub use self::cut::Cut;
+pub use self::materials::{MaterialCache, Materials, PlacedCut, RestSource};
+pub use self::output::PartProxy;
+pub use self::overrides::Assignment;
+pub use self::owner::{PartCut, Request, Visibility};
+pub use self::owners::{Claim, Owners};
+pub use self::proxy::{Proxy, set_layers};

@@ -3,23 +3,19 @@
 use std::cell::{Cell, OnceCell, Ref, RefCell};
 use std::rc::{Rc, Weak};
 
-use godot::classes::{BaseMaterial3D, ClassDb, RenderingServer, Shader, ShaderMaterial};
+use godot::classes::{BaseMaterial3D, ClassDb, Material, RenderingServer, Shader, ShaderMaterial};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::fingerprint::Fingerprints;
-use super::probe;
 use super::programs::{Program, Programs};
-use crate::report;
-use crate::scene::Look;
-use crate::services::Library;
-
-/// A [`Look`] that keeps nothing alive.
-type LookId = (Option<InstanceId>, Option<Rid>);
+use super::shader_probe;
+use crate::engine::report;
 
 /// One material, shared by all the surfaces that it draws.
 pub struct Original {
-    pub look: Look,
+    /// `None` for the engine's default material.
+    pub material: Option<Gd<Material>>,
     class: Class,
     property_names: OnceCell<Vec<StringName>>,
     state: RefCell<State>,
@@ -50,26 +46,35 @@ pub struct State {
 #[derive(Default)]
 pub struct Originals {
     pub programs: Programs,
-    live: RefCell<FxHashMap<LookId, Weak<Original>>>,
-    unasked: RefCell<Vec<Weak<Original>>>,
-    /// A label gets new parameters with each change, and would never be cut if each had to wait for the probe.
-    stand_ins: RefCell<FxHashMap<InstanceId, Rc<Program>>>,
+    live: RefCell<FxHashMap<Option<InstanceId>, Weak<Original>>>,
+    unasked: RefCell<Vec<Rc<Original>>>,
+    /// The fingerprint and the program that each standard material last had. A material that is put on just before
+    /// a frame is drawn cannot wait for the probe.
+    last_programs: RefCell<FxHashMap<InstanceId, (u64, Rc<Program>)>>,
     fingerprints: Fingerprints,
     frame: Cell<u64>,
     has_warned: Cell<bool>,
 }
 
 impl Originals {
-    pub fn of(&self, look: &Look) -> Rc<Original> {
+    pub fn of(&self, material: Option<&Gd<Material>>) -> Rc<Original> {
         let mut live = self.live.borrow_mut();
-        let known = live.entry((look.material.as_ref().map(Gd::instance_id), look.parameters)).or_default();
-        let original = known.upgrade().unwrap_or_else(|| Rc::new(Original::new(look)));
-        // A probe that was freed along with its sim never answers.
-        if original.state.borrow().program.is_none() && !original.is_unasked.get() {
+        let known = live.entry(material.map(Gd::instance_id)).or_default();
+        known.upgrade().unwrap_or_else(|| {
+            let original = Rc::new(Original::new(material));
             self.find_program(&original);
+            *known = Rc::downgrade(&original);
+            original
+        })
+    }
+
+    /// Fetches a standard material's code ahead of its use.
+    pub fn prefetch(&self, material: &Gd<Material>) {
+        if !self.last_programs.borrow().contains_key(&material.instance_id())
+            && material.is_class("BaseMaterial3D")
+        {
+            self.of(Some(material));
         }
-        *known = Rc::downgrade(&original);
-        original
     }
 
     /// Lets [`Self::poll`] look at each material once more.
@@ -94,66 +99,72 @@ impl Originals {
     }
 
     fn find_program(&self, original: &Rc<Original>) {
-        original.state.borrow_mut().fingerprint = original.fingerprint(&self.fingerprints);
-        if let Some(program) = original.stand_in().and_then(|id| self.stand_ins.borrow().get(&id).cloned()) {
-            return original.set_program(program);
+        let fingerprint = original.fingerprint(&self.fingerprints);
+        original.state.borrow_mut().fingerprint = fingerprint;
+        let Class::Standard(material) = &original.class else {
+            let program =
+                original.shader().and_then(|shader| self.programs.of(shader.get_rid(), Some(&shader)));
+            return original.set_program(program.unwrap_or_else(|| self.programs.default_material()));
+        };
+        match self.last_programs.borrow().get(&material.instance_id()) {
+            Some((last, program)) if *last == fingerprint => original.set_program(Rc::clone(program)),
+            _ if original.is_unasked.replace(true) => {}
+            _ => self.unasked.borrow_mut().push(Rc::clone(original)),
         }
-        if let Class::Standard(_) = original.class {
-            if !original.is_unasked.replace(true) {
-                self.unasked.borrow_mut().push(Rc::downgrade(original));
-            }
-            return;
-        }
-        let program = original.shader().and_then(|shader| self.programs.of(shader.get_rid(), Some(&shader)));
-        original.set_program(program.unwrap_or_else(|| self.programs.default_material()));
     }
 
-    /// Sends the probe for the standard materials that wait for their code. `host` is in the tree.
-    pub fn ask(library: &Rc<Library>, host: &Gd<Node>) {
-        let waiting: Vec<Rc<Original>> =
-            library.originals.unasked.take().iter().filter_map(Weak::upgrade).collect();
+    /// Sends the probe for the standard materials that wait for their code.
+    pub fn ask(self: &Rc<Self>) {
+        let waiting = self.unasked.take();
         if waiting.is_empty() {
             return;
         }
         waiting.iter().for_each(|original| original.is_unasked.set(false));
-        let materials: Vec<_> =
-            waiting.iter().filter_map(|original| original.look.material.clone()).collect();
-        let library = Rc::clone(library);
-        probe::ask(host, &materials, move |shaders| {
-            let originals = &library.originals;
+        let (materials, this) =
+            (waiting.iter().filter_map(|original| original.material.clone()), Rc::clone(self));
+        shader_probe::ask(materials.collect(), move |shaders| {
             for (index, original) in waiting.iter().enumerate() {
-                let program =
-                    shaders.as_ref().and_then(|shaders| originals.programs.of_standard(shaders[index]));
-                if program.is_none() && !originals.has_warned.replace(true) {
-                    report::warning(
-                        "this engine does not give out the code of standard materials, so they are cut with a plain shader.",
-                    );
-                }
-                let program = program.unwrap_or_else(|| originals.programs.fallback());
-                originals
-                    .stand_ins
-                    .borrow_mut()
-                    .extend(original.stand_in().map(|id| (id, Rc::clone(&program))));
-                original.set_program(program);
+                this.answer(original, shaders.as_ref().map(|shaders| shaders[index]));
             }
         });
     }
 
+    fn answer(&self, original: &Original, shader: Option<Rid>) {
+        let program = shader.and_then(|shader| self.programs.of_standard(shader));
+        if program.is_none() && !self.has_warned.replace(true) {
+            report::warning(
+                "this engine does not give out the code of standard materials, so they are cut with a plain shader.",
+            );
+        }
+        let (program, fingerprint) =
+            (program.unwrap_or_else(|| self.programs.fallback()), original.state.borrow().fingerprint);
+        // The answer is for the material as it was, if the game has changed it meanwhile.
+        if let Some(material) =
+            original.material.as_ref().filter(|_| fingerprint == original.fingerprint(&self.fingerprints))
+        {
+            self.last_programs
+                .borrow_mut()
+                .insert(material.instance_id(), (fingerprint, Rc::clone(&program)));
+        }
+        original.set_program(program);
+    }
+
     pub fn sweep(&self) {
         self.live.borrow_mut().retain(|_, original| original.strong_count() > 0);
+        self.last_programs.borrow_mut().retain(|material, _| material.lookup_validity());
         self.fingerprints.sweep();
     }
 }
 
 impl Original {
-    fn new(look: &Look) -> Self {
-        let class = match look.material.clone().map(Gd::try_cast) {
+    fn new(material: Option<&Gd<Material>>) -> Self {
+        let class = match material.cloned().map(Gd::try_cast) {
             Some(Ok(standard)) => Class::Standard(standard),
             Some(Err(other)) => other.try_cast().map_or(Class::Default, Class::Shaded),
             None => Class::Default,
         };
         Self {
-            look: look.clone(),
+            material: material.cloned(),
             class,
             property_names: OnceCell::new(),
             state: RefCell::default(),
@@ -169,8 +180,7 @@ impl Original {
     fn properties_hash(&self) -> Option<u32> {
         let Class::Standard(material) = &self.class else { return None };
         let names = self.property_names.get_or_init(|| {
-            let is_needed =
-                self.look.parameters.is_none() && !RenderingServer::singleton().is_on_render_thread();
+            let is_needed = !RenderingServer::singleton().is_on_render_thread();
             let listed = if is_needed {
                 ClassDb::singleton().class_get_property_list("BaseMaterial3D")
             } else {
@@ -194,11 +204,6 @@ impl Original {
         }
     }
 
-    /// Its material, if that is one of ours which stands in for a sprite's or a label's.
-    fn stand_in(&self) -> Option<InstanceId> {
-        self.look.parameters.and(self.look.material.as_ref()).map(Gd::instance_id)
-    }
-
     fn set_program(&self, program: Rc<Program>) {
         let mut state = self.state.borrow_mut();
         state.values = vec![(Variant::nil(), 0); program.parameters.len()];
@@ -208,9 +213,9 @@ impl Original {
 
 impl State {
     fn read_values(&mut self, original: &Original) {
-        let (Some(program), Some(material)) = (&self.program, &original.look.material) else { return };
+        let (Some(program), Some(material)) = (&self.program, &original.material) else { return };
         let (server, shader) = (RenderingServer::singleton(), original.shader());
-        let holder = original.look.parameters.unwrap_or_else(|| material.get_rid());
+        let holder = material.get_rid();
         let next_version = self.version + 1;
         for (name, (known, version)) in program.parameters.iter().zip(&mut self.values) {
             let mut value = match &original.class {

@@ -1,4 +1,4 @@
-//! Shaders with the cut spliced in, cached by the code that they were made from.
+//! Shaders with includes spliced in, cached by the code that they were made from.
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
@@ -13,15 +13,23 @@ use super::uniforms::Uniform;
 /// Beyond this many, programs that no effect uses are dropped.
 const KEPT_PROGRAMS: usize = 512;
 
-/// One variant of a program, ready for a material.
-pub struct CutShader {
-    pub shader: Gd<Shader>,
-    names: Vec<StringName>,
+/// What to splice into a program.
+#[derive(Clone, Eq, Hash, PartialEq)]
+pub enum Splice {
+    Cuts(Vec<Features>),
+    TileMask,
 }
 
-impl CutShader {
-    pub fn name(&self, uniform: Uniform) -> &StringName {
-        &self.names[uniform as usize]
+/// One variant of a program, ready for a material.
+pub struct SplicedShader {
+    pub shader: Gd<Shader>,
+    /// For each include, the name of each uniform.
+    names: Vec<Vec<StringName>>,
+}
+
+impl SplicedShader {
+    pub fn name(&self, include: usize, uniform: Uniform) -> &StringName {
+        &self.names[include][uniform as usize]
     }
 }
 
@@ -32,44 +40,52 @@ pub struct Program {
     own_source: Option<(String, GString)>,
     /// The user's uniforms.
     pub parameters: Vec<StringName>,
-    variants: RefCell<FxHashMap<Features, Option<Rc<CutShader>>>>,
+    variants: RefCell<FxHashMap<Splice, Option<Rc<SplicedShader>>>>,
 }
 
 impl Program {
-    /// `None` if it cannot take the cut. `complain` hears why, the first time only.
-    pub fn variant(&self, features: Features, complain: impl FnOnce(&str)) -> Option<Rc<CutShader>> {
+    /// `None` if it cannot take the splice. `complain` hears why, the first time only.
+    pub fn variant(&self, splice: &Splice, complain: impl FnOnce(&str)) -> Option<Rc<SplicedShader>> {
+        if let Some(known) = self.variants.borrow().get(splice) {
+            return known.clone();
+        }
+        let built = self.build(splice);
         let mut variants = self.variants.borrow_mut();
-        let has_complained = variants.values().any(Option::is_none);
-        let build = || {
-            self.build(features)
-                .inspect_err(|reason| {
-                    if !has_complained {
-                        complain(reason)
-                    }
-                })
-                .ok()
-        };
-        variants.entry(features).or_insert_with(build).clone()
+        if let Some(reason) = built.as_ref().err().filter(|_| variants.values().all(Option::is_some)) {
+            complain(reason);
+        }
+        variants.entry(splice.clone()).or_insert(built.ok()).clone()
     }
 
-    fn build(&self, features: Features) -> Result<Rc<CutShader>, String> {
-        let mut shader = Shader::new_gd();
-        let spliced = match &self.own_source {
-            Some((source, path)) => {
+    fn build(&self, splice: &Splice) -> Result<Rc<SplicedShader>, String> {
+        let (mut shader, mut names) = (Shader::new_gd(), Vec::new());
+        let spliced = match (splice, &self.own_source) {
+            (Splice::TileMask, _) => shader::mask_tiles(&self.code),
+            (Splice::Cuts(cuts), None) => shader::splice(&self.code, cuts),
+            (Splice::Cuts(cuts), Some((source, path))) if cuts.len() == 1 => {
                 // Relative includes are found from the shader's path.
                 shader.set_path_cache(&format!("{path}.dissolve"));
-                shader::configure(source, &self.code, features)
+                shader::configure(source, &self.code, cuts[0])
             }
-            None => shader::splice(&self.code, features),
+            // The include that the user placed takes the first cut, and the others are spliced in beside it.
+            (Splice::Cuts(cuts), Some(_)) => {
+                let first = self.build(&Splice::Cuts(vec![cuts[0]]))?;
+                names.clone_from(&first.names);
+                let code = RenderingServer::singleton().shader_get_code(first.shader.get_rid());
+                shader::splice(&code.to_string(), &cuts[1..])
+            }
         };
         let spliced = spliced.map_err(|error| error.to_string())?;
         shader.set_code(&spliced.code);
-        // A shader that fails to compile lists no uniforms, and the cut has some.
+        // A shader that fails to compile lists no uniforms, and every include has some.
         if shader.get_shader_uniform_list().is_empty() {
             return Err("it does not compile with the cut in it".into());
         }
-        let names = Uniform::NAMES.iter().map(|name| StringName::from(&format!("{}{name}", spliced.prefix)));
-        Ok(Rc::new(CutShader { shader, names: names.collect() }))
+        let names_under = |prefix: &String| {
+            Uniform::NAMES.iter().map(|name| StringName::from(&format!("{prefix}{name}"))).collect()
+        };
+        names.extend(spliced.prefixes.iter().map(names_under));
+        Ok(Rc::new(SplicedShader { shader, names }))
     }
 }
 

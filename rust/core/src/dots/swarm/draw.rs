@@ -7,8 +7,8 @@ use fearless_simd::{Level, dispatch};
 
 use super::{Swarm, lifetime};
 use crate::dots::instance::{Instances, Writer};
-use crate::dots::{Batch, Drawn, Role, Sheet, Style};
-use crate::lanes::{Floats, Mask, reroll, rest_of, saturate};
+use crate::dots::{Batch, Drawn, InstanceBuffer, Role, Style};
+use crate::lanes::{Floats, Mask, rehash, rest_of, saturate};
 
 /// The mean speed of a tumble, in radians a second.
 const SPIN: f32 = 6.0;
@@ -18,22 +18,21 @@ impl Batch for Swarm {
         self.sites.len()
     }
 
-    fn draw(&self, sheet: Sheet) -> Drawn {
-        dispatch!(Level::new(), simd => self.write(simd, sheet))
+    fn draw(&self, buffer: InstanceBuffer) -> Drawn {
+        dispatch!(Level::new(), simd => self.write(simd, buffer))
     }
 }
 
 impl Swarm {
     #[inline(always)]
-    fn write<S: Simd>(&self, simd: S, sheet: Sheet) -> Drawn {
-        let mut writer = Writer::new(simd, sheet);
+    fn write<S: Simd>(&self, simd: S, buffer: InstanceBuffer) -> Drawn {
+        let mut writer = Writer::new(simd, buffer);
         let blocks = self.blocks.iter().zip(&self.summaries);
         for (index, (block, summary)) in blocks.take(writer.room()).enumerate() {
             let (age, seed) = (block.age.load(simd), block.seed.load(simd));
             let life = age / lifetime(seed, self.lifetime);
             let shown = Mask::from_bitmask(simd, summary.shown_dots.into());
-            let size =
-                shown.select(size(self.style, age, life, seed) * self.presence, Floats::splat(simd, 0.0));
+            let size = shown.select(size(self.style, age, life, seed) * self.scale, Floats::splat(simd, 0.0));
             let (position, color) = (block.position.load(simd), block.color.load(simd));
             writer.write(
                 index,
@@ -48,7 +47,7 @@ impl Swarm {
 fn size<S: Simd>(style: Style, age: Floats<S>, life: Floats<S>, seed: Floats<S>) -> Floats<S> {
     match style.role {
         Role::Debris => {
-            let variety = reroll(seed, 41.7);
+            let variety = rehash(seed, 41.7);
             let emerged = saturate(age * 30.0).sqrt();
             (variety * variety * variety).mul_add(0.65, 0.3) * emerged * rest_of(life).max(0.0) * style.size
         }
@@ -61,6 +60,6 @@ fn size<S: Simd>(style: Style, age: Floats<S>, life: Floats<S>, seed: Floats<S>)
 fn turn<S: Simd>(style: Style, age: Floats<S>, seed: Floats<S>) -> Floats<S> {
     let speed = if style.spin { SPIN } else { 0.0 };
     let start = if style.askew { TAU } else { 0.0 };
-    let variety = reroll(seed, 173.3);
+    let variety = rehash(seed, 173.3);
     (variety + 0.5).mul_add(age * speed, variety * start)
 }

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::{Berth, Block, Inertia, Motion, NEVER, Summary, Swarm, lifetime};
+use super::{Block, HomeBlock, Inertia, Motion, NEVER, Summary, Swarm, lifetime};
 use crate::dots::forces::Bodies;
 use crate::dots::homes::Homes;
 use crate::dots::{Activity, Role, Tick};
@@ -20,7 +20,7 @@ const CATCH_UP_STEPS: u32 = 6;
 struct Dots<'a> {
     index: usize,
     block: &'a mut Block,
-    berth: &'a mut Berth,
+    home_block: &'a mut HomeBlock,
     summary: &'a mut Summary,
     inertia: Option<&'a mut Inertia>,
     orders: Option<&'a Column>,
@@ -33,7 +33,7 @@ impl<'a> Dots<'a> {
         Self {
             index,
             block: &mut swarm.blocks[index],
-            berth: &mut swarm.berths[index],
+            home_block: &mut swarm.home_blocks[index],
             summary: &mut swarm.summaries[index],
             inertia: swarm.inertia.get_mut(index),
             orders: swarm.orders.get(index),
@@ -50,15 +50,15 @@ pub(super) struct Kernel<'a> {
 impl Kernel<'_> {
     #[inline(always)]
     pub fn run<S: Simd>(&self, simd: S, swarm: &mut Swarm, posed: Option<&Posed>) -> Activity {
-        let mut activity = Activity { changed: self.tick.disturbed, ..Activity::default() };
+        let mut activity = Activity { changed: self.tick.forced, ..Activity::default() };
         let pose = posed.map(Posed::version);
         let (role, watches_homes) = (swarm.style.role, swarm.watches_homes(self.motion));
         for index in 0..swarm.blocks.len() {
             let mut dots = Dots::of(swarm, index);
             let moved = pose.is_some_and(|pose| pose != dots.summary.pose);
             let [lowest, highest] = dots.summary.rests_between;
-            let is_stirred = self.tick.disturbed || (moved && watches_homes);
-            if !is_stirred && self.tick.to > lowest && self.tick.to <= highest {
+            let needs_step = self.tick.forced || (moved && watches_homes);
+            if !needs_step && self.tick.to > lowest && self.tick.to <= highest {
                 activity.away |= dots.summary.away;
                 continue;
             }
@@ -73,7 +73,7 @@ impl Kernel<'_> {
             }
             let rank = dots.block.rank.load(simd);
             let passed = rank.simd_lt(self.tick.to);
-            let loose = passed | self.within_volumes(simd, dots.berth);
+            let loose = passed | self.within_volumes(simd, dots.home_block);
             if at_home.any_true() {
                 self.settle(simd, &mut dots, at_home);
             }
@@ -82,7 +82,7 @@ impl Kernel<'_> {
                 self.gather(
                     simd,
                     &mut dots,
-                    [age, lifetime, pace_left(rank, self.tick.to, pace)],
+                    [age, lifetime, seconds_left(rank, self.tick.to, pace)],
                     loose & !passed,
                 )
             } else {
@@ -111,7 +111,7 @@ impl Kernel<'_> {
             self.locate(simd, &mut dots, posed);
             self.settle(simd, &mut dots, Mask::splat(simd, true));
             let lifetime = lifetime(dots.block.seed.load(simd), self.motion.lifetime);
-            let age = pace_left(dots.block.rank.load(simd), self.tick.to, pace).min(lifetime);
+            let age = seconds_left(dots.block.rank.load(simd), self.tick.to, pace).min(lifetime);
             let delta = age * (CATCH_UP_STEPS as f32).recip();
             for step in 0..CATCH_UP_STEPS {
                 self.read_wind(simd, dots.block);
@@ -123,14 +123,14 @@ impl Kernel<'_> {
 
     #[inline(always)]
     fn locate<S: Simd>(&self, simd: S, dots: &mut Dots, posed: &Posed) {
-        let Dots { index, block, berth, summary, orders, homes, .. } = dots;
-        summary.shown_homes = homes.locate(simd, *index, posed, &mut berth.home);
+        let Dots { index, block, home_block, summary, orders, homes, .. } = dots;
+        summary.shown_homes = homes.locate(simd, *index, posed, &mut home_block.home);
         summary.pose = posed.version();
         if let (Some(field), Some(orders)) = (self.motion.field, orders) {
-            let [ranks, grains] = field.rank_block(simd, berth.home.load(simd), orders.load(simd));
+            let [ranks, grains] = field.rank_block(simd, home_block.home.load(simd), orders.load(simd));
             let is_padding = block.rank.load(simd).simd_eq(NEVER);
             block.rank.store(is_padding.select(block.rank.load(simd), ranks));
-            berth.grain.store(grains);
+            home_block.grain.store(grains);
         }
     }
 
@@ -139,25 +139,26 @@ impl Kernel<'_> {
     fn settle<S: Simd>(
         &self,
         simd: S,
-        Dots { block, berth, summary, inertia, .. }: &mut Dots,
+        Dots { block, home_block, summary, inertia, .. }: &mut Dots,
         at_home: Mask<S>,
     ) {
-        block.position.store(Vectors::select(at_home, berth.home.load(simd), block.position.load(simd)));
+        block.position.store(Vectors::select(at_home, home_block.home.load(simd), block.position.load(simd)));
         if let Some(inertia) = inertia {
-            let launch = self.motion.forces.launch(simd, berth.home.load(simd), block.seed.load(simd));
+            let launch = self.motion.forces.launch(simd, home_block.home.load(simd), block.seed.load(simd));
             inertia.velocity.store(Vectors::select(at_home, launch, inertia.velocity.load(simd)));
             inertia.grip.store(at_home.select(Floats::splat(simd, 1.0), inertia.grip.load(simd)));
         }
         let lanes = at_home.to_bitmask() as u16;
-        summary.shown_dots = (summary.shown_dots & !lanes) | (summary.shown_homes & lanes);
+        summary.shown_dots =
+            (summary.shown_dots & !lanes) | (summary.shown_homes & !summary.removed_homes & lanes);
     }
 
     /// `dissolve_volume_depth` is the shader's twin.
     #[inline(always)]
-    fn within_volumes<S: Simd>(&self, simd: S, berth: &Berth) -> Mask<S> {
+    fn within_volumes<S: Simd>(&self, simd: S, home_block: &HomeBlock) -> Mask<S> {
         let mut within = Mask::splat(simd, false);
         for volume in self.motion.volumes {
-            let at = berth.home.load(simd).transform(simd, &volume.from_world);
+            let at = home_block.home.load(simd).transform(simd, &volume.from_world);
             let distance = if volume.is_plane {
                 at.y
             } else {
@@ -166,7 +167,8 @@ impl Kernel<'_> {
                 let outside = beyond.max(Vectors::splat(simd, Vec3::ZERO));
                 outside.dot(outside).sqrt() + beyond.x.max(beyond.y).max(beyond.z).min(0.0) - volume.radius
             };
-            within |= berth.grain.load(simd).mul_add(volume.roughness, distance * volume.scale).simd_lt(0.0);
+            within |=
+                home_block.grain.load(simd).mul_add(volume.roughness, distance * volume.scale).simd_lt(0.0);
         }
         within
     }
@@ -229,8 +231,8 @@ impl Kernel<'_> {
             self.read_wind(simd, block);
         }
         let swirl = (new_age / lifetime) * (new_age - age).abs().min(self.tick.delta);
-        let gusts = block.wind.load(simd) - Vectors::splat(simd, self.motion.wind.drift);
-        block.position.store(gusts.mul_add(swirl, block.position.load(simd)));
+        let detours = block.wind.load(simd) - Vectors::splat(simd, self.motion.wind.drift);
+        block.position.store(detours.mul_add(swirl, block.position.load(simd)));
         let ratio = new_age / age.max(f32::MIN_POSITIVE);
         pull_home(simd, dots, new_age.simd_lt(age), ratio * ratio.sqrt());
         new_age
@@ -245,7 +247,7 @@ impl Kernel<'_> {
     #[inline(always)]
     fn read_wind<S: Simd>(&self, simd: S, block: &mut Block) {
         let (position, seed) = (block.position.load(simd), block.seed.load(simd));
-        block.wind.store(self.motion.wind.felt_by(simd, position, seed, self.tick.seconds));
+        block.wind.store(self.motion.wind.velocities(simd, position, seed, self.tick.seconds));
     }
 
     /// Moves each dot for its `delta`, half way through which it is `age` old.
@@ -282,21 +284,21 @@ impl Kernel<'_> {
 
 /// The seconds between `progress` and each rank below it.
 #[inline(always)]
-fn pace_left<S: Simd>(rank: Floats<S>, progress: f32, pace: f32) -> Floats<S> {
+fn seconds_left<S: Simd>(rank: Floats<S>, progress: f32, pace: f32) -> Floats<S> {
     (-rank + progress).max(0.0) * pace
 }
 
 #[inline(always)]
 fn pull_home<S: Simd>(
     simd: S,
-    Dots { block, berth, .. }: &mut Dots,
+    Dots { block, home_block, .. }: &mut Dots,
     lanes: Mask<S>,
     distance_kept: Floats<S>,
 ) {
     let position = block.position.load(simd);
     block.position.store(Vectors::select(
         lanes,
-        berth.home.load(simd).lerp(position, distance_kept),
+        home_block.home.load(simd).lerp(position, distance_kept),
         position,
     ));
 }

@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch};
 
 use self::kernel::Kernel;
 use super::homes::Homes;
-use super::{Activity, BATCH, Forces, Instance, Role, Style, Tick, Wind, rank_order};
+use super::{Activity, BATCH, Forces, Instance, Role, Style, Tick, Wind, lane_bits, rank_order};
 use crate::field::{Field, Ranking};
 use crate::lanes::{Column, Columns, Floats, LANES, prefetch};
 use crate::posed::Posed;
@@ -58,7 +58,7 @@ struct Block {
 
 /// Where a block belongs. It is kept apart, as a block in flight does not read it.
 #[derive(Clone, Debug, Default)]
-struct Berth {
+struct HomeBlock {
     home: Columns,
     grain: Column,
 }
@@ -72,7 +72,7 @@ struct Inertia {
 
 /// What holds for all blocks while nothing moves.
 #[derive(Clone, Copy, Debug)]
-struct Lull {
+struct AtRest {
     /// As in [`Summary`].
     between: [f32; 2],
     pose: Option<u32>,
@@ -88,6 +88,8 @@ struct Summary {
     pose: u32,
     /// A bit for each lane whose home is shown.
     shown_homes: u16,
+    /// A bit for each lane whose home another effect has removed.
+    removed_homes: u16,
     /// A bit for each lane that is drawn: whose home was shown when the dot was last there.
     shown_dots: u16,
     away: bool,
@@ -98,19 +100,19 @@ struct Summary {
 pub struct Swarm {
     style: Style,
     blocks: Vec<Block>,
-    berths: Vec<Berth>,
+    home_blocks: Vec<HomeBlock>,
     summaries: Vec<Summary>,
     /// Empty until some force has acted.
     inertia: Vec<Inertia>,
     /// By block, as in [`Ranking::orders`].
     orders: Vec<Column>,
-    lull: Option<Lull>,
+    at_rest: Option<AtRest>,
     homes: Homes,
     /// The sample's index for each dot.
     sites: Vec<u32>,
     /// As of the last step.
     lifetime: f32,
-    presence: f32,
+    scale: f32,
 }
 
 impl Swarm {
@@ -137,50 +139,65 @@ impl Swarm {
             seed: Column::of(sites, 0.0, |_| random.f32()),
             ..Block::default()
         };
-        let berth = |sites: &[u32]| Berth {
+        let home_block = |sites: &[u32]| HomeBlock {
             grain: Column::of(sites, 0.0, |site| ranking.grains[site]),
-            ..Berth::default()
+            ..HomeBlock::default()
         };
         let ordered = if ranking.orders.is_empty() { &[] } else { sites };
         Self {
             style,
             blocks: sites.chunks(LANES).map(block).collect(),
-            berths: sites.chunks(LANES).map(berth).collect(),
+            home_blocks: sites.chunks(LANES).map(home_block).collect(),
             summaries: vec![Summary::default(); sites.len().div_ceil(LANES)],
             inertia: Vec::new(),
             orders: ordered
                 .chunks(LANES)
                 .map(|sites| Column::of(sites, 0.0, |site| ranking.orders[site]))
                 .collect(),
-            lull: None,
+            at_rest: None,
             homes: Homes::new(sample, sites.iter().copied()),
             sites: sites.to_vec(),
             lifetime: 1.0,
-            presence: 0.0,
+            scale: 0.0,
         }
     }
 
-    /// Gives the dots at home the colours that `color_of` has for their sites. Those in the air keep theirs.
-    /// The next tick must be a disturbed one.
-    pub fn recolor(&mut self, color_of: impl Fn(usize) -> [u8; 3]) {
+    /// Gives the dots at home the colours that `color_of` has for their sites, if any. Those in the air keep theirs.
+    /// The next tick must be a forced one.
+    pub fn recolor(&mut self, color_of: impl Fn(usize) -> Option<[u8; 3]>) {
         for (block, indices) in self.blocks.iter_mut().zip(self.sites.chunks(LANES)) {
             for (lane, &index) in indices.iter().enumerate().filter(|(lane, _)| block.age.0[*lane] == 0.0) {
-                block.color.0[lane] = Instance::pack_color(color_of(index as usize));
+                block.color.0[lane] =
+                    color_of(index as usize).map_or(block.color.0[lane], Instance::pack_color);
             }
         }
     }
 
     /// Gives the dots inertia once there is any force.
-    fn feel(&mut self, motion: &Motion) {
+    fn add_inertia(&mut self, motion: &Motion) {
         if self.inertia.is_empty() && motion.forces != Forces::default() {
             self.inertia =
                 vec![Inertia { velocity: Columns::default(), grip: Column([1.0; LANES]) }; self.blocks.len()];
         }
     }
 
-    /// Cuts the tie to the body: dots in the air finish fading, and those at home are gone.
-    /// The next tick must be a disturbed one.
-    pub fn abandon(&mut self) {
+    /// Hides the dots at home whose sites pass `is_removed`, until this is called again.
+    /// The next tick must be a forced one.
+    pub fn remove_homes(&mut self, is_removed: impl Fn(usize) -> bool) {
+        for (summary, sites) in self.summaries.iter_mut().zip(self.sites.chunks(LANES)) {
+            summary.removed_homes = lane_bits(sites, &is_removed);
+        }
+    }
+
+    /// How many dots have left home and not yet faded.
+    pub fn airborne(&self) -> usize {
+        let ages = self.blocks.iter().flat_map(|block| block.age.0);
+        ages.filter(|&age| age > 0.0 && age < self.lifetime).count()
+    }
+
+    /// Detaches it from the body: dots in the air finish fading, and those at home are gone.
+    /// The next tick must be a forced one.
+    pub fn detach(&mut self) {
         for (block, summary) in self.blocks.iter_mut().zip(&mut self.summaries) {
             block.rank.0 = block.age.0.map(|age| if age > 0.0 { -NEVER } else { NEVER });
             summary.shown_homes = 0;
@@ -189,21 +206,24 @@ impl Swarm {
 
     /// Puts the dots where they would be had progress risen to `tick.to`, at `pace` seconds for a unit of it.
     pub fn catch_up(&mut self, tick: Tick, pace: f32, motion: &Motion, posed: &Posed) {
-        self.feel(motion);
+        self.add_inertia(motion);
         dispatch!(Level::new(), simd => Kernel { tick, motion }.catch_up(simd, self, pace, posed));
     }
 
     /// Moves the dots through `tick`. With no pose, their homes stay where they were.
     pub fn step(&mut self, tick: Tick, motion: &Motion, posed: Option<&Posed>) -> Activity {
-        (self.lifetime, self.presence) = (motion.lifetime, tick.presence);
+        (self.lifetime, self.scale) = (motion.lifetime, tick.scale);
         let pose = posed.map(Posed::version).filter(|_| self.watches_homes(motion));
-        let lasts = |lull: &Lull| {
-            !tick.disturbed && lull.pose == pose && tick.to > lull.between[0] && tick.to <= lull.between[1]
+        let lasts = |at_rest: &AtRest| {
+            !tick.forced
+                && at_rest.pose == pose
+                && tick.to > at_rest.between[0]
+                && tick.to <= at_rest.between[1]
         };
-        if let Some(lull) = self.lull.filter(lasts) {
-            return Activity { away: lull.away, ..Activity::default() };
+        if let Some(at_rest) = self.at_rest.filter(lasts) {
+            return Activity { away: at_rest.away, ..Activity::default() };
         }
-        self.feel(motion);
+        self.add_inertia(motion);
         prefetch(&self.blocks);
         let steps = (tick.delta / LONGEST_STEP).ceil().clamp(1.0, MOST_SUBSTEPS);
         let mut substep = |index: f32| {
@@ -223,10 +243,10 @@ impl Swarm {
             let activity = substep(index as f32);
             Activity { changed: earlier.changed || activity.changed, ..activity }
         });
-        self.lull = (!activity.moving).then(|| {
+        self.at_rest = (!activity.moving).then(|| {
             let ranges = self.summaries.iter().map(|summary| summary.rests_between);
             let between = ranges.fold([-NEVER, NEVER], |a, b| [a[0].max(b[0]), a[1].min(b[1])]);
-            Lull { between, pose, away: activity.away }
+            AtRest { between, pose, away: activity.away }
         });
         activity
     }

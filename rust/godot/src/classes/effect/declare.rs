@@ -1,20 +1,14 @@
-//! Turns one list of settings into the resource's properties, their checks, and a plain snapshot.
+//! Turns one list of settings into the resource's properties and their checks.
 
-use glam::Vec3;
 use godot::prelude::*;
 
-use crate::convert::ToCore;
+use crate::engine::convert::ToCore;
 
 /// No vector or colour channel is larger than this.
 const HUGE: f32 = 1e5;
 
 /// A type that a setting can have.
 pub trait Setting: Clone {
-    /// Its form in [`super::Settings`].
-    type Plain;
-
-    fn plain(&self) -> Self::Plain;
-
     /// The nearest value within `range`, or `None` if it is no number.
     fn checked(self, _range: (f64, f64)) -> Option<Self> {
         Some(self)
@@ -22,66 +16,32 @@ pub trait Setting: Clone {
 }
 
 impl Setting for f64 {
-    type Plain = f32;
-
-    fn plain(&self) -> f32 {
-        *self as f32
-    }
-
     fn checked(self, (low, high): (f64, f64)) -> Option<Self> {
         (self.is_finite() || self == high).then(|| self.clamp(low, high))
     }
 }
 
 impl Setting for i64 {
-    type Plain = i64;
-
-    fn plain(&self) -> i64 {
-        *self
-    }
-
     fn checked(self, (low, high): (f64, f64)) -> Option<Self> {
         Some(self.clamp(low as i64, high as i64))
     }
 }
 
 impl Setting for Vector3 {
-    type Plain = Vec3;
-
-    fn plain(&self) -> Vec3 {
-        self.to_core()
-    }
-
     fn checked(self, _: (f64, f64)) -> Option<Self> {
         self.is_finite().then(|| self.clamp(Vector3::splat(-HUGE), Vector3::splat(HUGE)))
     }
 }
 
 impl Setting for Color {
-    type Plain = Color;
-
-    fn plain(&self) -> Color {
-        *self
-    }
-
     fn checked(self, _: (f64, f64)) -> Option<Self> {
         self.to_core().is_finite().then(|| self.clamp(Color::TRANSPARENT_BLACK, Color::WHITE * 64.0))
     }
 }
 
-macro_rules! unchecked_settings {
-    ($([$($generics:tt)*] $type:ty),*) => {$(
-        impl<$($generics)*> Setting for $type {
-            type Plain = Self;
-
-            fn plain(&self) -> Self {
-                self.clone()
-            }
-        }
-    )*};
-}
-
-unchecked_settings!([] bool, [] NodePath, [T: GodotClass] Option<Gd<T>>);
+impl Setting for bool {}
+impl Setting for NodePath {}
+impl<T: GodotClass> Setting for Option<Gd<T>> {}
 
 /// Stores `value` in `slot`, clamped. A value that is not a number is reported and ignored.
 pub fn assign<T: Setting + std::fmt::Debug>(
@@ -92,7 +52,7 @@ pub fn assign<T: Setting + std::fmt::Debug>(
 ) {
     match value.clone().checked(range) {
         Some(value) => *slot = value,
-        None => crate::report::error(format!(
+        None => crate::engine::report::error(format!(
             "{} cannot be {value:?}, which is not finite; it keeps its value.",
             name()
         )),
@@ -121,12 +81,6 @@ macro_rules! declare_effect {
             )*
         }
 
-        /// An effect's values at one moment. Running effects hold these, so later edits do not reach them.
-        #[derive(Clone, PartialEq)]
-        pub struct Settings {
-            $(pub $name: <$($type)* as Setting>::Plain,)*
-        }
-
         #[godot_api]
         impl DissolveEffect {$(
             #[func]
@@ -139,10 +93,6 @@ macro_rules! declare_effect {
         )*}
 
         impl DissolveEffect {
-            pub fn settings(&self) -> Settings {
-                Settings { $($name: self.$name.plain(),)* }
-            }
-
             /// The settings that make no difference, given the others.
             fn idle_settings(&self) -> Vec<&'static str> {
                 let conditions: &[(&str, fn(&Self) -> bool)] = &[$($((stringify!($name), $applies),)?)*];

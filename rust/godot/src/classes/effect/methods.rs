@@ -5,7 +5,7 @@ use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::{DissolveEffect, presets};
-use crate::report;
+use crate::engine::report;
 
 #[godot_api(secondary)]
 impl DissolveEffect {

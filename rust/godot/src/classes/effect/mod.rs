@@ -2,8 +2,8 @@
 //!
 //! Saved effects omit default values, so a default that changes here changes users' files.
 
+mod compile;
 mod declare;
-mod meaning;
 mod methods;
 mod presets;
 
@@ -268,6 +268,10 @@ declare_effect! {
 }
 
 impl DissolveEffect {
+    pub fn gradient(&self) -> Option<Gd<Gradient>> {
+        self.edge_gradient.clone()
+    }
+
     fn has_flying_parts(&self) -> bool {
         self.dots_enabled || self.chunks_enabled
     }

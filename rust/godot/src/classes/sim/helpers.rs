@@ -8,10 +8,10 @@ use glam::Vec3;
 use godot::prelude::*;
 
 use super::DissolveSim;
-use crate::convert::{ToCore, ToEngine, color};
-use crate::report;
-use crate::scene::{Detail, Target};
-use crate::services::Library;
+use crate::engine::convert::{ToCore, ToEngine, color};
+use crate::engine::report;
+use crate::runtime;
+use crate::scene::{ReadOptions, Scope, Target};
 
 const FINEST: f64 = 1e-4;
 
@@ -193,26 +193,27 @@ impl DissolveSim {
     /// ```
     #[func]
     fn sample(target: Variant, dot_size: f64, max_points: i64) -> VarDictionary {
-        let library = Library::shared();
-        let read = |target| {
-            Target::read(&target, Detail { has_colors: true, is_sketch: false }, None, &library.assets)
-        };
-        let target = report::target_in(&target, "target").and_then(read);
-        let target = target.inspect_err(|cause| report::error(format!("{cause}, so its sample is empty.")));
-        let Some(target) =
-            target.ok().filter(|_| are_finite("sample", &[("dot_size", dot_size.is_finite())]))
-        else {
-            return cloud(PackedVector3Array::new(), Vec::new());
-        };
-        let request = Request {
-            dot_size: dot_size.clamp(0.0, 1e9) as f32,
-            max_points: count(max_points),
-            snapped: true,
-        };
-        let sample = sampling::sample(target.posed.body(), target.posed.pose(), request);
-        library.assets.sweep();
-        let colors =
-            sample.colors.iter().map(|&srgb| color(Vec3::from(srgb.map(f32::from)) / 255.0)).collect();
-        cloud(packed(sample.positions(&target.posed)), colors)
+        let (positions, colors) = runtime::with_assets("sample", |assets| {
+            let options = ReadOptions { has_colors: true, replacement: None };
+            let target = report::target_in(&target, "target")
+                .and_then(|root| Target::read(Scope::Tree(&root), options, false, assets));
+            let target =
+                target.inspect_err(|cause| report::error(format!("{cause}, so its sample is empty.")));
+            let Some(target) =
+                target.ok().filter(|_| are_finite("sample", &[("dot_size", dot_size.is_finite())]))
+            else {
+                return Default::default();
+            };
+            let request = Request {
+                dot_size: dot_size.clamp(0.0, 1e9) as f32,
+                max_points: count(max_points),
+                snapped: true,
+            };
+            let posed = &target.main().posed;
+            let sample = sampling::sample(posed.body(), posed.pose(), request);
+            let colors = sample.colors.iter().map(|&srgb| color(Vec3::from(srgb.map(f32::from)) / 255.0));
+            (packed(sample.positions(posed)), colors.collect())
+        });
+        cloud(positions, colors)
     }
 }

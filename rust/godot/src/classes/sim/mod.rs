@@ -1,17 +1,20 @@
 //! `DissolveSim`: its properties and the methods that scripts call.
 
-mod directory;
 mod helpers;
-mod pacing;
+mod shared;
 
-use dissolve_core::budget::MAX_POINTS;
+use std::sync::OnceLock;
+
+use dissolve_core::budget::{Budget, MAX_POINTS};
+use dissolve_core::phase::Drive;
+use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
-pub use self::directory::{holder_of, scene_tree};
-use self::pacing::Pacing;
-use super::{DissolveController, DissolveEffect, Settings};
-use crate::report;
-use crate::run::{Drive, Handle, Stage};
+use super::{DissolveController, DissolveEffect};
+use crate::engine::report;
+use crate::run::{Handle, SimLink, SimSettings};
+use crate::runtime::{self, Command, Start, StartKind};
+use crate::spec::EffectSpec;
 
 /// Starts and steps effects.
 ///
@@ -47,9 +50,9 @@ pub struct DissolveSim {
     default_effect: Option<Gd<DissolveEffect>>,
 
     dot_parent_id: Option<InstanceId>,
-    /// Made on first use, which is on the main thread even if the node was loaded on another.
-    stage: Option<Stage>,
-    pacing: Pacing,
+    budget: Budget,
+    /// Set once the runtime knows of it. Until then it sends nothing, as it may only be being loaded on a thread.
+    registration: OnceLock<Registration>,
     base: Base<Node>,
 }
 
@@ -72,7 +75,7 @@ impl DissolveSim {
     /// ```
     #[func]
     pub fn shared() -> Gd<Self> {
-        directory::shared()
+        shared::shared()
     }
 
     /// Dissolves `target`, a [Node3D], over the effect's duration. It finishes once the last dot has faded, and
@@ -87,7 +90,7 @@ impl DissolveSim {
         target: Variant,
         effect: Option<Gd<DissolveEffect>>,
     ) -> Gd<DissolveController> {
-        Self::start(this, &target, effect, (Drive::Forwards, 0.0))
+        Self::start(&this, target, effect, StartKind::Erosion(Drive::Forwards, 0.0))
     }
 
     /// Assembles `target`, a [Node3D], out of the air. It is hidden from this call on, and ends restored.
@@ -101,7 +104,7 @@ impl DissolveSim {
         target: Variant,
         effect: Option<Gd<DissolveEffect>>,
     ) -> Gd<DissolveController> {
-        Self::start(this, &target, effect, (Drive::Backwards, 1.0))
+        Self::start(&this, target, effect, StartKind::Erosion(Drive::Backwards, 1.0))
     }
 
     /// Starts an effect on `target`, a [Node3D], whose progress you set, both ways. It never ends by itself, and
@@ -117,7 +120,7 @@ impl DissolveSim {
         target: Variant,
         effect: Option<Gd<DissolveEffect>>,
     ) -> Gd<DissolveController> {
-        Self::start(this, &target, effect, (Drive::Manual, 0.0))
+        Self::start(&this, target, effect, StartKind::Erosion(Drive::Manual, 0.0))
     }
 
     /// Turns `source` into `destination`, both [Node3D]s. The destination is hidden from this call until its dots
@@ -133,23 +136,7 @@ impl DissolveSim {
         destination: Variant,
         effect: Option<Gd<DissolveEffect>>,
     ) -> Gd<DissolveController> {
-        let settings = this.bind().settings_of(effect);
-        Self::begin(&this, |handle| {
-            let (source, destination) =
-                (report::target_in(&source, "source")?, report::target_in(&destination, "destination")?);
-            if source == destination
-                || source.is_ancestor_of(&destination)
-                || destination.is_ancestor_of(&source)
-            {
-                return Err(format!(
-                    "{} cannot morph into itself or a part of itself",
-                    report::node_name(&source)
-                ));
-            }
-            directory::take_over(&this, [&source, &destination], |stage, ends| {
-                stage.morph(handle, ends, settings)
-            })
-        })
+        Self::start(&this, source, effect, StartKind::Morph(destination))
     }
 
     /// Pays now for reading `target`'s meshes and textures, sampling it and compiling the effect's shaders, so that
@@ -161,10 +148,8 @@ impl DissolveSim {
     /// ```
     #[func(gd_self)]
     fn prewarm(this: Gd<Self>, target: Variant, effect: Option<Gd<DissolveEffect>>) {
-        let settings = this.bind().settings_of(effect);
-        let warmed = report::target_in(&target, "target")
-            .and_then(|target| Self::with_stage(&this, |stage| stage.prewarm(&target, settings)));
-        warmed.unwrap_or_else(|cause| report::error(format!("{cause}, so nothing is prewarmed.")));
+        let (sim, spec) = (this.bind().link(), Box::new(this.bind().compile(effect)));
+        runtime::submit(Command::Prewarm { sim, target, spec });
     }
 
     /// Ends any effect on `target`, a [Node3D], and shows it as it was before the first. It need not be in the tree.
@@ -176,9 +161,7 @@ impl DissolveSim {
     #[func(gd_self)]
     pub fn restore(_this: Gd<Self>, target: Variant) {
         match report::node_in(&target, "target").map(|target| target.instance_id()) {
-            Ok(target) => holder_of(target)
-                .into_iter()
-                .for_each(|sim| Self::with_stage(&sim, |stage| stage.restore(target))),
+            Ok(target) => runtime::submit(Command::Restore(target)),
             Err(cause) => report::error(format!("{cause}, so nothing is restored.")),
         }
     }
@@ -191,11 +174,7 @@ impl DissolveSim {
     /// ```
     #[func(gd_self)]
     fn is_dissolved(_this: Gd<Self>, target: Variant) -> bool {
-        let Ok(target) = report::node_in(&target, "target").map(|target| target.instance_id()) else {
-            return false;
-        };
-        holder_of(target)
-            .is_some_and(|sim| sim.bind().stage().is_some_and(|stage| stage.is_dissolved(target)))
+        report::node_in(&target, "target").is_ok_and(|target| runtime::is_dissolved(target.instance_id()))
     }
 
     /// Stops every running effect, as [method DissolveController.stop] does. What has already dissolved stays so.
@@ -205,7 +184,7 @@ impl DissolveSim {
     /// ```
     #[func(gd_self)]
     fn stop_all(this: Gd<Self>) {
-        Self::with_stage(&this, Stage::stop_all);
+        runtime::submit(Command::StopAll(this.instance_id()));
     }
 
     /// How many dots of the budget are in use, whether they are moving, settled or faded.
@@ -215,7 +194,7 @@ impl DissolveSim {
     /// ```
     #[func]
     fn get_live_dots(&self) -> i64 {
-        self.stage().map_or(0, |stage| stage.services.budget.in_use() as i64)
+        self.budget.in_use() as i64
     }
 
     /// Counts for a debug overlay: `budget`, `idle_dots` in the pool, `effects`, `dissolved` targets, and the cached
@@ -226,31 +205,21 @@ impl DissolveSim {
     /// ```
     #[func(gd_self)]
     fn get_statistics(this: Gd<Self>) -> VarDictionary {
-        Self::with_stage(&this, |stage| {
-            let (services, mut counts) = (&stage.services, VarDictionary::new());
-            let totals = [
-                ("budget", services.capacity()),
-                ("shaders", services.library.originals.programs.variant_count()),
-            ];
-            for (name, count) in
-                totals.into_iter().chain(stage.counts()).chain(services.library.assets.counts())
-            {
-                counts.set(name, count as i64);
-            }
-            counts
-        })
+        let (link, mut counts) = (this.bind().link(), VarDictionary::new());
+        runtime::statistics(&link).into_iter().for_each(|(name, count)| counts.set(name, count as i64));
+        counts
     }
 
     #[func]
     fn set_max_points(&mut self, value: i64) {
         self.max_points = value.clamp(0, MAX_POINTS as i64);
-        self.apply_properties();
+        self.send(Command::ConfigureSim);
     }
 
     #[func]
     fn set_pool_keep(&mut self, value: i64) {
         self.pool_keep = value.clamp(0, MAX_POINTS as i64);
-        self.apply_properties();
+        self.send(Command::ConfigureSim);
     }
 
     #[func]
@@ -261,82 +230,81 @@ impl DissolveSim {
     #[func]
     fn set_dot_parent(&mut self, value: Option<Gd<Node3D>>) {
         self.dot_parent_id = value.map(|node| node.instance_id());
-        self.apply_properties();
+        self.send(Command::ConfigureSim);
     }
 }
 
 impl DissolveSim {
-    pub fn stage(&self) -> Option<&Stage> {
-        self.stage.as_ref()
+    pub fn link(&self) -> SimLink {
+        let id = self.registration.get_or_init(|| Registration(self.base().instance_id())).0;
+        let settings = SimSettings {
+            max_points: self.max_points as usize,
+            pool_keep: self.pool_keep as usize,
+            dot_parent: self.dot_parent_id,
+        };
+        SimLink { id, budget: self.budget.clone(), settings }
     }
 
-    fn apply_properties(&self) {
-        if let Some(services) = self.stage().map(|stage| &stage.services) {
-            services.max_points.set(self.max_points as usize);
-            services.pool.set_keep(self.pool_keep as usize);
-            services.pool.parent.set(self.dot_parent_id);
-        }
+    pub fn compile(&self, effect: Option<Gd<DissolveEffect>>) -> EffectSpec {
+        effect.or_else(|| self.default_effect.clone()).unwrap_or_else(DissolveEffect::new_gd).bind().compile()
     }
 
-    pub fn settings_of(&self, effect: Option<Gd<DissolveEffect>>) -> Settings {
-        effect
-            .or_else(|| self.default_effect.clone())
-            .unwrap_or_else(DissolveEffect::new_gd)
-            .bind()
-            .settings()
+    /// It is submitted once the sim is no longer bound, as starting may run a script that calls the sim.
+    pub fn start_command(
+        &self,
+        handle: Handle,
+        target: Variant,
+        spec: EffectSpec,
+        kind: StartKind,
+    ) -> Command {
+        Command::Start(Box::new(Start { sim: self.link(), handle, spec, target, kind }))
     }
 
-    /// Starts an effect on one target, at the given progress unless it takes over.
-    pub fn start(
-        this: Gd<Self>,
-        target: &Variant,
+    fn start(
+        this: &Gd<Self>,
+        target: Variant,
         effect: Option<Gd<DissolveEffect>>,
-        course: (Drive, f64),
+        kind: StartKind,
     ) -> Gd<DissolveController> {
-        let settings = this.bind().settings_of(effect);
-        Self::start_with(this, target, settings, course)
-    }
-
-    /// As [`Self::start`], with settings that no effect holds.
-    pub fn start_with(
-        this: Gd<Self>,
-        target: &Variant,
-        settings: Settings,
-        course: (Drive, f64),
-    ) -> Gd<DissolveController> {
-        Self::begin(&this, |handle| {
-            let target = report::target_in(target, "target")?;
-            directory::take_over(&this, [&target], |stage, [target]| {
-                stage.erode(handle, target, settings, course)
-            })
-        })
-    }
-
-    /// If `start` fails, the handle has been dropped, which finishes the controller.
-    fn begin(this: &Gd<Self>, start: impl FnOnce(Handle) -> Result<(), String>) -> Gd<DissolveController> {
-        let handle = Handle::new(this.instance_id());
-        let controller = handle.controller.clone();
-        start(handle)
-            .unwrap_or_else(|cause| report::error(format!("{cause}, so the effect does not start.")));
+        let ((controller, handle), spec) = (DissolveController::create(), this.bind().compile(effect));
+        let start = this.bind().start_command(handle, target, spec, kind);
+        runtime::submit(start);
         controller
+    }
+
+    fn send(&mut self, command: impl FnOnce(SimLink) -> Command) {
+        if self.registration.get().is_some() {
+            let (command, _allows_reentry) = (command(self.link()), self.base_mut());
+            runtime::submit(command);
+        }
     }
 }
 
 #[godot_api]
 impl INode for DissolveSim {
-    fn ready(&mut self) {
-        // The engine has just switched processing on.
-        self.keep_pace();
+    fn on_notification(&mut self, what: NodeNotification) {
+        match what {
+            // The engine has just switched processing on. The next step switches it off, if it is not needed.
+            NodeNotification::READY => {
+                let is_linked = self.registration.get().is_some();
+                self.base_mut().set_process(is_linked);
+            }
+            // The step ends its effects, unless it is only being moved.
+            NodeNotification::EXIT_TREE => self.send(|sim| Command::Tick(sim.id, 0.0)),
+            _ => {}
+        }
     }
 
     fn process(&mut self, delta: f64) {
-        self.schedule_step(delta);
+        self.send(|sim| Command::Tick(sim.id, if delta.is_finite() { delta.max(0.0) } else { 0.0 }));
     }
+}
 
-    fn exit_tree(&mut self) {
-        // The step ends its effects, unless it is only being moved.
-        if self.stage.is_some() {
-            self.schedule_step(0.0);
-        }
+/// Restores all that a sim has touched, once it is dropped along with the sim.
+struct Registration(InstanceId);
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        runtime::submit(Command::RemoveSim(self.0));
     }
 }

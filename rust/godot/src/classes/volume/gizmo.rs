@@ -9,7 +9,7 @@ use godot::classes::{
 use godot::prelude::*;
 
 use super::DissolveVolume3D;
-use crate::convert::ToEngine;
+use crate::engine::convert::ToEngine;
 
 const AXES: [Vector3; 3] = [Vector3::RIGHT, Vector3::UP, Vector3::BACK];
 

@@ -1,25 +1,22 @@
 //! `DissolveVolume3D`: a shape that cuts whatever it overlaps.
 
 mod gizmo;
-mod overlaps;
 
-use std::rc::Rc;
-
-use dissolve_core::volume::{MAX_VOLUMES, Volume};
+use dissolve_core::volume::Shape;
 use glam::Vec3;
+use godot::classes::INode3D;
 use godot::classes::notify::Node3DNotification;
-use godot::classes::{Engine, INode3D};
 use godot::prelude::*;
 use godot::register::info::{PropertyInfo, PropertyUsageFlags};
-use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::DissolveEffect;
 use super::effect::{Setting, assign};
-use super::sim::{DissolveSim, holder_of};
-use super::{DissolveController, DissolveEffect};
-use crate::connection::defer;
-use crate::convert::ToCore;
-use crate::report;
-use crate::run::{Beacon, Drive, Signpost, Stage};
+use super::sim::DissolveSim;
+use crate::engine::convert::ToCore;
+use crate::engine::report;
+use crate::run::SimLink;
+use crate::runtime::{self, Command, VolumeSpec};
+use crate::spec::EffectSpec;
 
 /// A shape that cuts whatever it overlaps.
 ///
@@ -75,20 +72,15 @@ pub struct DissolveVolume3D {
     targets: Array<NodePath>,
     /// The render layers that it cuts when it has no [member targets].
     #[export(flags_3d_render)]
+    #[var(set)]
     #[init(val = 0xF_FFFF)]
     cull_mask: i64,
     /// When it has no [member targets], spares the physics body that it is a child of, such as the player.
     #[export]
+    #[var(set)]
     #[init(val = true)]
     exclude_parent: bool,
 
-    beacon: Rc<Beacon>,
-    /// `None` for a target that has too many volumes already.
-    signposts: FxHashMap<InstanceId, Option<Signpost>>,
-    /// The effects that it started itself.
-    started: FxHashMap<InstanceId, Gd<DissolveController>>,
-    refused: Vec<InstanceId>,
-    has_checked_targets: bool,
     base: Base<Node3D>,
 }
 
@@ -143,14 +135,27 @@ impl DissolveVolume3D {
     #[func]
     fn set_effect(&mut self, value: Option<Gd<DissolveEffect>>) {
         self.effect = value;
-        self.started.drain().for_each(|(_, controller)| controller.bind().stop());
+        self.publish();
     }
 
     #[func]
     fn set_targets(&mut self, value: Array<NodePath>) {
-        (self.targets, self.has_checked_targets) = (value, false);
+        self.targets = value;
+        self.publish();
         self.base_mut().notify_property_list_changed();
         self.base_mut().update_configuration_warnings();
+    }
+
+    #[func]
+    fn set_cull_mask(&mut self, value: i64) {
+        self.cull_mask = value;
+        self.publish();
+    }
+
+    #[func]
+    fn set_exclude_parent(&mut self, value: bool) {
+        self.exclude_parent = value;
+        self.publish();
     }
 }
 
@@ -167,7 +172,7 @@ impl DissolveVolume3D {
     }
 
     fn reshaped(&mut self) {
-        self.beacon.shape.set(self.volume());
+        self.publish();
         self.base_mut().update_gizmos();
     }
 
@@ -181,132 +186,50 @@ impl DissolveVolume3D {
         }
     }
 
-    /// `None` while it is off or has no size.
-    fn volume(&self) -> Option<Volume> {
-        let is_on = self.base().is_inside_tree() && self.base().is_visible_in_tree();
-        let placement = is_on.then(|| self.base().clone().get_global_transform_interpolated().to_core())?;
-        let (from_world, (half_size, radius)) = (placement.inverse(), self.rounded_box());
-        let is_plane = self.shape == Self::SHAPE_PLANE;
-        let scale = placement.to_scale_rotation_translation().0.abs();
-        // A shape that is shrinking away must not leave its noise behind.
-        let thickness =
-            if is_plane { f32::INFINITY } else { (half_size.min_element() + radius) * scale.min_element() };
-        from_world.is_finite().then(|| Volume {
-            from_world,
-            half_size,
-            radius,
-            is_plane,
-            scale: if is_plane { scale.y } else { scale.min_element() }
-                * if self.invert { -1.0 } else { 1.0 },
-            roughness: (self.roughness as f32).min(2.0 * thickness),
-        })
-    }
-
-    fn scan(&mut self) {
-        self.beacon.shape.set(self.volume());
-        let wanted = match self.beacon.shape.get() {
-            None => Vec::new(),
-            Some(_) if !self.targets.is_empty() => {
-                if !std::mem::replace(&mut self.has_checked_targets, true)
-                    && !Engine::singleton().is_editor_hint()
-                {
-                    let name = report::node_name(&self.base());
-                    self.get_configuration_warnings()
-                        .as_slice()
-                        .iter()
-                        .for_each(|fault| report::warning(format!("{name}: {fault}")));
-                }
-                self.listed_targets().flatten().collect()
-            }
-            Some(volume) => self.overlapped(&volume),
+    /// Gives the runtime its present settings.
+    fn publish(&self) {
+        if !self.base().is_inside_tree() {
+            return;
+        }
+        let (half_size, radius) = self.rounded_box();
+        let (is_plane, roughness) = (self.shape == Self::SHAPE_PLANE, self.roughness as f32);
+        let spec = VolumeSpec {
+            shape: Shape { half_size, radius, is_plane, is_inverted: self.invert, roughness },
+            targets: self.targets.clone(),
+            cull_mask: self.cull_mask as u32,
+            exclude_parent: self.exclude_parent,
+            effect: self.effect.clone().map(Gd::upcast),
+            resolve_effect,
         };
-        self.cut(&wanted.into_iter().map(overlaps::outer_target).collect::<Vec<_>>());
-    }
-
-    /// Brings the set of targets that it cuts in line with `wanted`.
-    fn cut(&mut self, wanted: &[Gd<Node3D>]) {
-        let ids: FxHashSet<InstanceId> = wanted.iter().map(Gd::instance_id).collect();
-        self.refused.retain(|id| ids.contains(id));
-        let left = self.signposts.extract_if(|id, _| !ids.contains(id));
-        for (target, _) in left.collect::<Vec<_>>() {
-            self.started.remove(&target);
-            // Deferred, as this may be the tree's own teardown.
-            defer(move || notify(target));
-        }
-        for target in wanted {
-            let id = target.instance_id();
-            let is_new = !self.signposts.contains_key(&id);
-            let signpost = self.signposts.entry(id).or_default();
-            if signpost.is_none() {
-                *signpost = Signpost::new(id, &self.beacon);
-                match signpost {
-                    Some(_) => notify(id),
-                    None if is_new => report::warning(format!(
-                        "{} has {MAX_VOLUMES} volumes already, so one more does not cut it.",
-                        report::node_name(target)
-                    )),
-                    None => {}
-                }
-            }
-            // A start that has failed is not tried again, or its error would come every frame.
-            let has_failed = self.refused.contains(&id);
-            if holder_of(id).is_none() && !has_failed {
-                let controller = DissolveSim::start(
-                    DissolveSim::shared(),
-                    &target.to_variant(),
-                    self.effect.clone(),
-                    (Drive::Manual, 0.0),
-                );
-                controller.bind().change(Stage::dedicate_to_volumes);
-                if controller.bind().is_finished() {
-                    self.refused.push(id);
-                }
-                self.started.insert(id, controller);
-            }
-        }
+        runtime::submit(Command::SetVolume(self.base().instance_id(), spec));
     }
 }
 
-/// Makes the effect on `target` look for volumes again.
-fn notify(target: InstanceId) {
-    holder_of(target)
-        .into_iter()
-        .for_each(|sim| DissolveSim::with_stage(&sim, |stage| stage.note_volumes(target)));
+fn resolve_effect(effect: Option<Gd<Resource>>) -> (SimLink, EffectSpec) {
+    let sim = DissolveSim::shared();
+    let sim = sim.bind();
+    (sim.link(), sim.compile(effect.and_then(|effect| effect.try_cast().ok())))
 }
 
 #[godot_api]
 impl INode3D for DissolveVolume3D {
-    fn enter_tree(&mut self) {
-        self.base_mut().set_notify_transform(true);
-        let id = self.base().instance_id();
-        self.beacon.recall.get_or_init(|| {
-            Callable::from_fn("Dissolve", move |_| {
-                if let Ok(mut volume) = Gd::<Self>::try_from_instance_id(id) {
-                    volume.bind().beacon.is_recalled.set(false);
-                    volume.bind_mut().scan();
-                }
-            })
-        });
-        // A new scene is drawn once before it is processed.
-        self.beacon.recall();
-    }
-
     fn process(&mut self, _delta: f64) {
-        self.scan();
+        runtime::submit(Command::ScanVolumes);
     }
 
     fn on_notification(&mut self, what: Node3DNotification) {
         match what {
-            Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED => {
-                self.beacon.shape.set(self.volume())
+            Node3DNotification::ENTER_TREE | Node3DNotification::EXTENSION_RELOADED => {
+                self.base_mut().set_notify_transform(true);
+                self.publish();
             }
             Node3DNotification::EXIT_TREE => {
-                // No preview may outlast its scene's tab.
-                if Engine::singleton().is_editor_hint() {
-                    self.set_effect(self.effect.clone());
-                }
-                self.cut(&[]);
+                runtime::submit(Command::RemoveVolume(self.base().instance_id()))
             }
+            // While it processes, it scans in every frame anyway.
+            Node3DNotification::TRANSFORM_CHANGED
+                if self.base().is_inside_tree() && self.base().can_process() => {}
+            Node3DNotification::TRANSFORM_CHANGED | Node3DNotification::VISIBILITY_CHANGED => self.publish(),
             _ => {}
         }
     }
@@ -325,14 +248,6 @@ impl INode3D for DissolveVolume3D {
     }
 
     fn get_configuration_warnings(&self) -> PackedStringArray {
-        let missing =
-            self.listed_targets().zip(self.targets.iter_shared()).filter(|(target, _)| target.is_none());
-        missing
-            .map(|(_, path)| {
-                GString::from(&format!(
-                    "The target \"{path}\" leads to no Node3D from the volume, so it is not cut."
-                ))
-            })
-            .collect()
+        runtime::missing_targets(&self.base(), &self.targets).map(|fault| GString::from(&fault)).collect()
     }
 }

@@ -1,0 +1,37 @@
+//! Plumbing over the engine's bindings, which knows nothing of effects.
+
+pub mod connection;
+pub mod convert;
+pub mod report;
+pub mod resource_cache;
+
+use godot::classes::{DisplayServer, Engine};
+use godot::prelude::*;
+
+pub fn scene_tree() -> Option<Gd<SceneTree>> {
+    Engine::singleton().get_main_loop()?.try_cast().ok()
+}
+
+pub fn is_editor() -> bool {
+    Engine::singleton().is_editor_hint()
+}
+
+/// A headless server runs effects, but makes no materials or instances.
+pub fn is_headless() -> bool {
+    DisplayServer::singleton().get_name() == "headless"
+}
+
+/// `node` and its ancestors.
+pub fn ancestors(node: Gd<Node>) -> impl Iterator<Item = Gd<Node>> {
+    std::iter::successors(Some(node), |node| node.get_parent())
+}
+
+/// The scenario that a node is drawn in; invalid out of the tree.
+pub fn scenario_of(node: &Node3D) -> Rid {
+    let world = node.is_inside_tree().then(|| node.get_world_3d()).flatten();
+    world.map_or(Rid::Invalid, |world| world.get_scenario())
+}
+
+pub fn hash_of(value: impl std::hash::Hash) -> u64 {
+    std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, value)
+}

@@ -1,0 +1,112 @@
+//! What running effects share: caches for the whole game, and each sim's budget and pool.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use dissolve_core::budget::{Budget, Share, device_capacity};
+use dissolve_core::workers::WorkerPool;
+use godot::classes::Os;
+use godot::prelude::*;
+
+use crate::clouds::{DotResources, Pool};
+use crate::engine::is_headless;
+use crate::scene::Assets;
+use crate::surface::{MaterialCache, Owners};
+
+pub struct Resources {
+    pub owners: Rc<Owners>,
+    pub materials: MaterialCache,
+    pub assets: Assets,
+    pub dots: DotResources,
+    pub workers: WorkerPool,
+}
+
+impl Resources {
+    pub fn new() -> Self {
+        let (materials, assets, dots, workers) = Default::default();
+        Self { owners: Owners::new(!is_headless()), materials, assets, dots, workers }
+    }
+
+    pub fn draws(&self) -> bool {
+        self.owners.draws()
+    }
+
+    /// Forgets what came from resources that have changed or been freed, and cancels work that nobody waits for.
+    pub fn sweep(&self) {
+        self.owners.sweep();
+        self.assets.sweep();
+        self.materials.originals.sweep();
+        self.dots.sweep();
+    }
+}
+
+/// The properties of a sim node.
+#[derive(Clone, Copy)]
+pub struct SimSettings {
+    /// The size of the budget; 0 for the device's.
+    pub max_points: usize,
+    pub pool_keep: usize,
+    pub dot_parent: Option<InstanceId>,
+}
+
+/// How a sim node names itself. Its budget is made by the node, so that any thread can read it.
+pub struct SimLink {
+    pub id: InstanceId,
+    pub budget: Budget,
+    pub settings: SimSettings,
+}
+
+/// What the effects of one sim share.
+pub struct Sim {
+    pub id: InstanceId,
+    pub budget: Budget,
+    pub pool: Rc<Pool>,
+    /// The time that the coming step covers.
+    pub delta: Cell<f64>,
+    /// Something of it changes with time.
+    pub has_work: Cell<bool>,
+    /// An effect has started since the last step.
+    pub has_new_runs: Cell<bool>,
+    capacity: Cell<usize>,
+}
+
+impl Sim {
+    pub fn new(link: &SimLink) -> Self {
+        let (delta, has_work, has_new_runs, capacity) = Default::default();
+        let pool = Rc::new(Pool::new(link.id));
+        Self { id: link.id, budget: link.budget.clone(), pool, delta, has_work, has_new_runs, capacity }
+    }
+
+    pub fn configure(&self, settings: SimSettings) {
+        self.capacity.set(settings.max_points);
+        self.pool.set_keep(settings.pool_keep);
+        self.pool.dot_parent.set(settings.dot_parent);
+    }
+
+    pub fn node(&self) -> Option<Gd<Node>> {
+        Gd::try_from_instance_id(self.id).ok()
+    }
+
+    pub fn capacity(&self) -> usize {
+        if self.capacity.get() > 0 {
+            return self.capacity.get();
+        }
+        let os = Os::singleton();
+        // A phone's cores, or a browser's, get about a quarter as much done.
+        let worth = if os.has_feature("mobile") || os.has_feature("web") { 0.25 } else { 1.0 };
+        device_capacity(os.get_processor_count() as f32 * worth)
+    }
+
+    /// Holds as many of `wanted` dots as a new layer may have; `None` if that is none.
+    pub fn reserve(&self, wanted: usize) -> Option<Share> {
+        let granted = self.budget.grant(wanted, self.capacity());
+        (granted > 0).then(|| self.budget.take(granted))
+    }
+}
+
+/// What a run is given whenever it is called.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub resources: &'a Resources,
+    pub sim: &'a Sim,
+}

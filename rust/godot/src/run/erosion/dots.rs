@@ -1,0 +1,202 @@
+//! Makes, steps and hands on an erosion's layers.
+
+use std::slice::from_ref;
+
+use dissolve_core::dots::{Activity, Motion, Swarm, Tick};
+use dissolve_core::field::{Ranking, front_share};
+use dissolve_core::phase::Drive;
+
+use super::{DotState, Erosion};
+use crate::run::layers::{Input, Layers};
+use crate::run::{Context, EASING_SECONDS, Fading, Subject};
+use crate::scene::{Assets, Section};
+use crate::spec::EffectSpec;
+
+/// A pace at which every loose dot has long faded.
+const LONG_AGO: f32 = 1e9;
+
+/// Layers on their way from one effect to the one that takes over.
+pub struct InheritedDots {
+    pub(super) layers: Layers<Swarm>,
+    pub(super) tick: Tick,
+}
+
+impl Erosion {
+    /// Gives its target to an effect with `spec`. Its dots go along if it `offers_dots` and they fit, and else fade.
+    pub fn hand_over(
+        mut self,
+        spec: &std::rc::Rc<EffectSpec>,
+        offers_dots: bool,
+        assets: &Assets,
+    ) -> (Subject, Option<InheritedDots>, Vec<Fading>) {
+        let own_spec = self.subject.spec.clone();
+        let fits = self.subject.take_over(spec, assets) && offers_dots && !self.layers.ready.is_empty();
+        let inherited =
+            fits.then(|| InheritedDots { layers: std::mem::take(&mut self.layers), tick: self.tick });
+        self.detach_layers_of(&own_spec, |_| true);
+        (self.subject, inherited, self.fading)
+    }
+
+    /// The sections that should have layers and have none yet.
+    pub(super) fn unsampled_sections(&self) -> impl Iterator<Item = &Section> {
+        let (target, spec) = (&self.subject.target, &self.subject.spec);
+        let wants_layers = self.dots == DotState::Wanted && spec.motions().next().is_some();
+        let sections = target.sections.iter().filter(move |_| wants_layers);
+        sections.filter(|section| !self.layers.has_requested(section.id) && section.has_surfaces())
+    }
+
+    /// Requests the layers of the next section that is ready. Says whether some section still has none.
+    pub(super) fn request_layers(&mut self, cx: Context) -> bool {
+        // One at a time, as each matches the dots of the first and takes what the others have left.
+        let is_free = self.subject.target.backlog.is_empty() && !self.layers.is_pending();
+        let next = self
+            .unsampled_sections()
+            .find(|section| is_free && section.has_settled())
+            .map(|section| section.id);
+        if let Some(section) = next.and_then(|id| self.subject.target.section(id)) {
+            let is_main = section.id == self.subject.target.main().id;
+            let fading = if is_main { 0 } else { self.fading.iter().map(Fading::count).sum() };
+            self.layers.request(from_ref(&self.subject), &[section], fading, cx);
+        }
+        self.unsampled_sections().next().is_some()
+    }
+
+    /// Voxels and chunks that replace the target are made now. Other dots wait for the next step, as the front may
+    /// yet be aimed.
+    pub(super) fn start_layers(&mut self, must_have_voxels: bool, cx: Context) {
+        self.request_layers(cx);
+        if !self.subject.spec.cuts_surface() {
+            self.collect_layers(must_have_voxels, cx);
+        }
+        self.show(cx);
+    }
+
+    /// Lets the present dots fade, and makes new ones for a new field or shape.
+    pub(super) fn restart_layers(&mut self, cx: Context) {
+        let had_stand_ins = self.has_stand_ins();
+        // Dots that have not moved yet leave nothing behind.
+        if self.tick.seconds > 0.0 && !self.layers.ready.is_empty() {
+            self.detach_layers(|_| true);
+            self.gone_at_start = self.gone;
+        }
+        self.layers = Layers::default();
+        self.start_layers(had_stand_ins, cx);
+    }
+
+    /// Leaves the layers whose sections pass `is_gone` to fade by themselves.
+    pub(super) fn detach_layers(&mut self, is_gone: impl Fn(Option<&Section>) -> bool) {
+        self.detach_layers_of(&self.subject.spec.clone(), is_gone);
+    }
+
+    fn detach_layers_of(&mut self, spec: &EffectSpec, is_gone: impl Fn(Option<&Section>) -> bool) {
+        for layer in
+            self.layers.ready.extract_if(.., |layer| is_gone(self.subject.target.section(layer.section(0))))
+        {
+            let motion = layer.motion(spec).map(|motion| self.surroundings.motion(&self.subject, motion));
+            self.fading.extend(motion.and_then(|motion| Fading::of_swarm(layer, motion, self.tick)));
+        }
+    }
+
+    /// Lets dots join once they are sampled.
+    pub(super) fn collect_layers(&mut self, must_wait: bool, cx: Context) {
+        if !self.layers.is_pending() {
+            return;
+        }
+        // New dots must know what other effects have removed, which they learn through the claims.
+        self.show(cx);
+        let field = self.subject.front.field();
+        // Sorting by rank keeps the dots that progress moves together; volumes are better served without.
+        let is_sorted = self.drive.is_timed() || !self.subject.front.cut.has_volumes();
+        let batches = |Input { sections, samples, chunk_ranks, style }: Input| {
+            let (ranking, is_sorted) = match chunk_ranks {
+                Some(ranks) => (Ranking { grains: vec![0.0; ranks.len()], ranks, orders: Vec::new() }, false),
+                None => (field.rank(&samples[0].sites, &sections[0].posed), is_sorted),
+            };
+            Swarm::batches(&samples[0], &ranking, is_sorted, field.settings.seed, style)
+        };
+        let known = self.layers.ready.len();
+        self.layers.collect(from_ref(&self.subject), must_wait, cx, batches);
+        drop(field);
+        self.scatter(known);
+    }
+
+    /// Starts over from where the target is now, as a spawner may place it only after its `_ready`.
+    pub(super) fn relocate(&mut self) {
+        self.surroundings.reset(&self.subject);
+        self.scatter(0);
+    }
+
+    /// Puts the dots that have already left where they would be by now, in the layers from `first` on.
+    fn scatter(&mut self, first: usize) {
+        let (subject, pace, is_backwards) = (&self.subject, self.pace(), self.drive == Drive::Backwards);
+        self.surroundings.advance(subject, 0.0);
+        for layer in &mut self.layers.ready[first..] {
+            self.is_forced = true;
+            let (section, motion) = (subject.target.section(layer.section(0)), layer.motion(&subject.spec));
+            let (Some(section), Some(motion), true) = (section, motion, self.gone > 0.0) else { continue };
+            let is_main = section.id == subject.target.main().id;
+            let pace = if is_backwards || (is_main && self.gone_at_start == 0.0) { pace } else { LONG_AGO };
+            let motion = self.surroundings.motion(subject, motion);
+            layer
+                .cloud
+                .batches
+                .iter_mut()
+                .for_each(|swarm| swarm.catch_up(self.tick, pace, &motion, &section.posed));
+            if is_backwards && is_main && (self.tick.to >= 1.0 || subject.spec.cuts_surface()) {
+                self.tick.scale = 0.0;
+            }
+        }
+    }
+
+    /// Seconds for the front to pass all ranks.
+    fn pace(&self) -> f32 {
+        self.subject.spec.timing.duration / front_share(1.0, self.subject.spec.trail())
+    }
+
+    pub(super) fn step_layers(&mut self, delta: f32, cx: Context) -> Activity {
+        self.fading.retain_mut(|fading| fading.step(delta, cx.resources));
+        let mut all =
+            Activity { changed: false, moving: !self.fading.is_empty(), away: !self.fading.is_empty() };
+        let (subject, is_frozen, pace) = (&self.subject, self.drive == Drive::Frozen, self.pace());
+        let delta = if is_frozen { 0.0 } else { delta };
+        let scale = (self.tick.scale + delta / EASING_SECONDS).min(1.0);
+        self.tick = Tick {
+            delta,
+            seconds: self.tick.seconds + delta,
+            from: self.tick.to,
+            to: front_share(self.gone, subject.spec.trail()),
+            scale,
+            forced: std::mem::take(&mut self.is_forced) || scale != self.tick.scale || is_frozen,
+        };
+        if self.layers.ready.is_empty() {
+            return all;
+        }
+        self.surroundings.advance(subject, delta);
+        let (tick, field) = (self.tick, subject.front.field());
+        for layer in &mut self.layers.ready {
+            let (Some(section), Some(motion)) =
+                (subject.target.section(layer.section(0)), layer.motion(&subject.spec))
+            else {
+                continue;
+            };
+            let (posed, motion) = (
+                &section.posed,
+                Motion {
+                    gathering: (self.drive == Drive::Backwards).then_some(pace),
+                    volumes: &subject.front.volumes,
+                    field: Some(&*field).filter(|field| field.settings.world_space),
+                    ..self.surroundings.motion(subject, motion)
+                },
+            );
+            let activity =
+                layer.cloud.step(subject.front.orientation(), Some(posed), &cx.resources.workers, |swarm| {
+                    if is_frozen {
+                        swarm.catch_up(tick, pace, &motion, posed);
+                    }
+                    swarm.step(tick, &motion, Some(posed))
+                });
+            all = all.or(Activity { moving: activity.moving && !is_frozen, ..activity });
+        }
+        all
+    }
+}

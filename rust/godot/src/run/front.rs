@@ -1,0 +1,203 @@
+//! An effect's field on one target, and the cut that it and the volumes nearby make.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
+
+use dissolve_core::field::{Field, FieldSettings, Pattern};
+use dissolve_core::volume::Volume;
+use glam::{Affine3A, Quat, Vec3};
+use godot::prelude::*;
+
+use super::EASING_SECONDS;
+use crate::scene::{Assets, Target};
+use crate::spec::{EffectSpec, Glow, PatternSpec};
+use crate::surface::Cut;
+
+/// A front's origin or direction for one call, in the world.
+#[derive(Clone, Copy)]
+pub enum Aim {
+    From(Vec3),
+    Along(Vec3),
+}
+
+/// Where a volume is now; `None` while it is off or has no size.
+pub type VolumeShape = Rc<Cell<Option<Volume>>>;
+
+pub struct Front {
+    pub cut: Rc<Cut>,
+    /// As of the last [`Self::read_volumes`].
+    pub volumes: Vec<Volume>,
+    shapes: Vec<VolumeShape>,
+    spec: Rc<EffectSpec>,
+    /// The corners of the target at rest, when the field was fitted.
+    bounds: [Vec3; 2],
+    frame: Affine3A,
+    /// The glow of the effect that it took over from, and the share of that which still shows.
+    earlier_glow: Option<(Glow, f32)>,
+    /// Its pattern was given for this call, and is not that of its spec.
+    is_aimed: bool,
+}
+
+/// The field that `spec` asks for on `target`. A node's path seeds it, unless the effect has a seed.
+pub fn field_settings(spec: &EffectSpec, seeding_node: &Node, assets: &Assets) -> FieldSettings {
+    let field = &spec.field;
+    FieldSettings {
+        pattern: match &field.pattern {
+            PatternSpec::Noise => Pattern::Noise,
+            PatternSpec::Axis(axis) => Pattern::Axis(*axis),
+            PatternSpec::Point(point) => Pattern::Point(*point),
+            PatternSpec::Texture(texture) => assets.texels(texture).map_or(Pattern::Noise, Pattern::Texture),
+        },
+        roughness: field.roughness,
+        noise_scale: field.noise_scale,
+        noise_transform: Affine3A::from_translation(field.noise_offset),
+        world_space: field.is_world_space,
+        invert: field.invert,
+        // The engine's string hash is the same on every platform.
+        seed: field.seed.unwrap_or_else(|| GString::from(&seeding_node.get_path()).hash_u32().into()),
+    }
+}
+
+fn fit(settings: FieldSettings, target: &Target) -> (Rc<RefCell<Field>>, [Vec3; 2]) {
+    let (probes, posed) = (target.main().probes(), &target.main().posed);
+    (Rc::new(RefCell::new(Field::new(settings, probes, posed))), [probes.min, probes.max])
+}
+
+fn longest_side([min, max]: [Vec3; 2]) -> f32 {
+    (max - min).max_element().max(1e-4)
+}
+
+impl Front {
+    pub fn new(spec: &Rc<EffectSpec>, settings: FieldSettings, target: &Target) -> Self {
+        let (field, bounds) = fit(settings, target);
+        let front = Self {
+            cut: Cut::new(spec, &field, longest_side(bounds), false),
+            volumes: Vec::new(),
+            shapes: Vec::new(),
+            spec: Rc::clone(spec),
+            bounds,
+            frame: target.main().posed.pose().frame,
+            earlier_glow: None,
+            is_aimed: false,
+        };
+        front.cut.set_centre(front.centre());
+        front
+    }
+
+    pub fn field(&self) -> Ref<'_, Field> {
+        self.cut.field.borrow()
+    }
+
+    /// The target's middle in the world.
+    pub fn centre(&self) -> Vec3 {
+        self.frame.transform_point3(self.bounds[0].midpoint(self.bounds[1]))
+    }
+
+    /// The sides of the target's box at rest.
+    pub fn extent(&self) -> Vec3 {
+        self.bounds[1] - self.bounds[0]
+    }
+
+    pub fn orientation(&self) -> Quat {
+        Quat::from_mat3a(&self.frame.matrix3)
+    }
+
+    /// Fits other `settings`, or the same to a target that has changed.
+    pub fn refit(&mut self, settings: FieldSettings, target: &Target) {
+        let (field, bounds) = fit(settings, target);
+        (self.bounds, self.frame) = (bounds, target.main().posed.pose().frame);
+        self.replace_cut(&field);
+    }
+
+    pub fn aim(&mut self, aim: Aim, target: &Target) {
+        let pattern = match aim {
+            Aim::From(point) => Pattern::Point(target.main().probes().to_rest(point, &target.main().posed)),
+            Aim::Along(direction) => Pattern::Axis(self.orientation().inverse() * direction),
+        };
+        let settings = FieldSettings { pattern, ..self.field().settings.clone() };
+        self.is_aimed = true;
+        self.refit(settings, target);
+    }
+
+    /// Takes on another effect's look, and keeps its holes. The edge blends over if `blends`.
+    pub fn restyle(&mut self, spec: &Rc<EffectSpec>, blends: bool) {
+        let glow = self.glow();
+        self.earlier_glow = (blends && glow != spec.edge.glow).then_some((glow, 1.0));
+        self.spec = Rc::clone(spec);
+        self.replace_cut(&Rc::clone(&self.cut.field));
+    }
+
+    /// Takes on other `settings`, but keeps a pattern that was aimed if `keeps_aim`. Says whether the field is new.
+    pub fn repattern(&mut self, mut settings: FieldSettings, keeps_aim: bool, target: &Target) -> bool {
+        self.is_aimed &= keeps_aim;
+        if self.is_aimed {
+            settings.pattern = self.field().settings.pattern.clone();
+        }
+        let is_new = settings != self.field().settings;
+        if is_new {
+            self.refit(settings, target);
+        }
+        is_new
+    }
+
+    fn replace_cut(&mut self, field: &Rc<RefCell<Field>>) {
+        // Once compiled in, volumes stay, so that one which comes and goes changes no shader.
+        let has_volumes = self.cut.has_volumes() || !self.shapes.is_empty();
+        let cut = Cut::new(&self.spec, field, longest_side(self.bounds), has_volumes);
+        cut.set_gone(self.cut.gone());
+        cut.set_glow(self.glow());
+        cut.set_centre(self.centre());
+        cut.set_volumes(&self.volumes);
+        self.cut = cut;
+    }
+
+    fn glow(&self) -> Glow {
+        let own = self.spec.edge.glow;
+        self.earlier_glow.map_or(own, |(earlier, share)| own.lerp(earlier, share))
+    }
+
+    /// Turns an inherited glow into its own. Says whether that goes on.
+    pub fn ease_glow(&mut self, delta: f32) -> bool {
+        let Some((glow, share)) = self.earlier_glow else { return false };
+        self.earlier_glow = Some((glow, share - delta / EASING_SECONDS)).filter(|&(_, share)| share > 0.0);
+        self.cut.set_glow(self.glow());
+        self.earlier_glow.is_some()
+    }
+
+    /// Follows a target that has moved.
+    pub fn follow(&mut self, target: &Target) {
+        let main = target.main();
+        self.frame = main.posed.pose().frame;
+        if self.field().settings.world_space {
+            self.cut.field.borrow_mut().measure(main.probes(), &main.posed);
+        }
+        self.cut.set_centre(self.centre());
+    }
+
+    /// Whether its cut, or the dots that it loosens, depend on where the target is.
+    pub fn follows_pose(&self) -> bool {
+        !self.shapes.is_empty() || self.field().settings.world_space || self.spec.filaments().is_some()
+    }
+
+    /// Says whether these are other volumes than before.
+    pub fn set_volumes(&mut self, shapes: Vec<VolumeShape>) -> bool {
+        let are_new = !shapes.iter().map(Rc::as_ptr).eq(self.shapes.iter().map(Rc::as_ptr));
+        self.shapes = shapes;
+        if !self.shapes.is_empty() && !self.cut.has_volumes() {
+            self.replace_cut(&Rc::clone(&self.cut.field));
+        }
+        are_new
+    }
+
+    /// Says whether its volumes have moved, come or gone.
+    pub fn read_volumes(&mut self) -> bool {
+        let present = || self.shapes.iter().filter_map(|shape| shape.get());
+        let has_changed = !present().eq(self.volumes.iter().copied());
+        if has_changed {
+            self.volumes.clear();
+            self.volumes.extend(present());
+            self.cut.set_volumes(&self.volumes);
+        }
+        has_changed
+    }
+}

@@ -1,0 +1,108 @@
+//! Draws an effect's shaders for a few frames, too small to see, so that its first real frame compiles nothing.
+
+use dissolve_core::dots::Bounds;
+use dissolve_core::sampling::Request;
+use glam::{Affine3A, Vec3};
+use godot::classes::RenderingServer;
+use godot::prelude::*;
+
+use super::claims::place;
+use super::layers::render_settings;
+use super::{Context, Resources, Subject};
+use crate::clouds::{DotLook, DotRenderer};
+use crate::engine::scenario_of;
+use crate::scene::{Change, Kind, Part};
+use crate::spec::SurfaceSpec;
+use crate::surface::{Materials, PartProxy};
+
+/// The first finds the shaders; the rest let every pass draw them.
+const FRAMES: u32 = 4;
+const SCALE: f32 = 1e-5;
+
+pub struct Prewarm {
+    /// Each with its proxy, once it has found its shaders.
+    parts: Vec<(Option<PartProxy>, Materials)>,
+    dots: Vec<DotRenderer>,
+    subject: Subject,
+    frames_left: u32,
+}
+
+impl Prewarm {
+    /// Samples at once. `None` on a headless server, which has nothing to draw.
+    pub fn new(subject: Subject, cx: Context) -> Option<Self> {
+        let (spec, section, resources) = (&subject.spec, subject.target.main(), cx.resources);
+        for (index, layer) in spec.layers.iter().enumerate() {
+            let snapped = index == 0 && spec.surface == SurfaceSpec::Voxels;
+            let request = Request {
+                dot_size: layer.dot_size,
+                max_points: layer.max_points.min(cx.sim.capacity()),
+                snapped,
+            };
+            section.sample(request, &resources.workers).wait();
+        }
+        if !resources.draws() {
+            return None;
+        }
+        subject.front.cut.set_gone(1.0);
+        let materials = |part: &Part| {
+            let cuts = vec![place(&subject.front.cut, section, part, true)];
+            (
+                None,
+                Materials::new(
+                    part.looks.iter().map(Vec::as_slice),
+                    cuts,
+                    part.source.is_multimesh(),
+                    &resources.materials,
+                ),
+            )
+        };
+        let dots = spec.layers.iter().map(|layer| {
+            let look = Some(DotLook::new(&layer.look, &resources.dots));
+            DotRenderer::new(0, 0.0, look, render_settings(&subject, section), &cx.sim.pool)
+        });
+        Some(Self {
+            parts: section.parts.iter().map(materials).collect(),
+            dots: dots.collect(),
+            frames_left: FRAMES,
+            subject,
+        })
+    }
+
+    /// Runs before each frame is drawn. Says whether it goes on.
+    pub fn refresh(&mut self, resources: &Resources) -> bool {
+        if !self.subject.target.is_present()
+            || self.subject.target.update(&resources.assets) != Change::Nothing
+        {
+            return false;
+        }
+        let (centre, extent) = (self.subject.front.centre(), self.subject.front.extent());
+        for ((proxy, materials), part) in self.parts.iter_mut().zip(&self.subject.target.main().parts) {
+            materials.refresh(None, &resources.materials);
+            if proxy.is_none() && materials.is_ready() && !part.looks.is_empty() {
+                *proxy = Some(speck(part, materials, centre, extent, resources));
+            }
+        }
+        self.dots
+            .iter_mut()
+            .for_each(|dots| dots.prewarm(Bounds { min: centre - extent, max: centre + extent }));
+        self.frames_left -= 1;
+        self.frames_left > 0
+    }
+}
+
+fn speck(part: &Part, materials: &Materials, centre: Vec3, extent: Vec3, resources: &Resources) -> PartProxy {
+    let (mut server, mut speck) =
+        (RenderingServer::singleton(), PartProxy::new(&part.source, materials, &resources.assets));
+    // A skinned mesh has a pipeline of its own.
+    if let Kind::Mesh(node) = &part.source.kind
+        && let Some(skin) = node.get_skin_reference()
+    {
+        server.instance_attach_skeleton(speck.proxy.instance, skin.get_skeleton());
+    }
+    server.instance_set_ignore_culling(speck.proxy.instance, true);
+    // As wide as the target, to be under the same lights.
+    speck.proxy.set_margin(extent.length() / 2.0 / SCALE);
+    speck.proxy.set_scenario(scenario_of(&part.source.node));
+    speck.proxy.place(Some(Affine3A::from_translation(centre) * Affine3A::from_scale(Vec3::splat(SCALE))));
+    speck
+}

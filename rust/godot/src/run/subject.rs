@@ -1,0 +1,163 @@
+//! One target under one effect: its parts, its front, and its claims on those parts.
+
+use std::rc::Rc;
+
+use dissolve_core::field::Pattern;
+use glam::Vec3;
+use godot::classes::Material;
+use godot::prelude::*;
+
+use super::Resources;
+use super::claims::Claims;
+use super::front::{Front, field_settings};
+use super::handle::DissolvedMark;
+use crate::scene::{Assets, Change, ReadOptions, Scope, SectionId, Source, Target};
+use crate::spec::{EffectSpec, PatternSpec};
+
+pub struct Subject {
+    pub(super) claims: Claims,
+    pub target: Target,
+    pub front: Front,
+    pub spec: Rc<EffectSpec>,
+    mark: Option<DissolvedMark>,
+}
+
+fn options(spec: &EffectSpec, replacement: Option<Gd<Material>>) -> ReadOptions {
+    ReadOptions { has_colors: !spec.layers.is_empty(), replacement }
+}
+
+impl Subject {
+    /// Reads `root` as if `replacement` were its only material. If it `may_postpone`, a dense model is read over the
+    /// next frames. It claims nothing until [`Self::show`].
+    pub fn new(
+        root: &Gd<Node3D>,
+        spec: &Rc<EffectSpec>,
+        replacement: Option<Gd<Material>>,
+        may_postpone: bool,
+        assets: &Assets,
+    ) -> Result<Self, String> {
+        let mut target = Target::read(Scope::Tree(root), options(spec, replacement), may_postpone, assets)?;
+        let misses = assets.misses.get();
+        let front = Front::new(spec, field_settings(spec, root, assets), &target);
+        target.needs_second_reading |= assets.misses.get() != misses;
+        Ok(Self { claims: Claims::default(), target, front, spec: Rc::clone(spec), mark: None })
+    }
+
+    /// One part for `volume` to cut. Its noise starts out fixed to the world, so that the edge runs on across parts.
+    /// It gets its share of the dots that a `full_area` would.
+    pub fn for_volume(
+        source: Rc<Source>,
+        mut spec: EffectSpec,
+        volume: &Node,
+        full_area: f32,
+        assets: &Assets,
+    ) -> Result<Self, String> {
+        let target = Target::read(Scope::Part(source), options(&spec, None), true, assets)?;
+        let share = Some(target.main().probes().area / full_area)
+            .filter(|&share| share > 0.0)
+            .unwrap_or(1.0)
+            .min(1.0);
+        spec.layers
+            .iter_mut()
+            .for_each(|layer| layer.max_points = (layer.max_points as f32 * share).ceil() as usize);
+        let (mut settings, spec) = (field_settings(&spec, volume, assets), Rc::new(spec));
+        if !settings.world_space {
+            settings.noise_transform *= target.main().posed.pose().frame;
+        }
+        let front = Front::new(&spec, settings, &target);
+        Ok(Self { claims: Claims::default(), target, front, spec, mark: None })
+    }
+
+    pub fn id(&self) -> InstanceId {
+        self.target.root.instance_id_unchecked()
+    }
+
+    /// Passes to an effect that takes over, with the same holes if some are open.
+    /// Says whether the dots that were made for it still fit. It must be present.
+    pub fn take_over(&mut self, spec: &Rc<EffectSpec>, assets: &Assets) -> bool {
+        let is_half_open = self.front.cut.gone() > 0.0 && self.front.cut.gone() < 1.0;
+        let fits = spec.has_same_layers(&self.spec);
+        self.set_spec(spec, is_half_open, assets);
+        let settings = (!is_half_open).then(|| field_settings(spec, &self.target.root, assets));
+        !settings.is_some_and(|settings| self.front.repattern(settings, false, &self.target)) && fits
+    }
+
+    /// Takes on edited settings, pattern and all. It must be present.
+    pub fn retune(&mut self, spec: &Rc<EffectSpec>, assets: &Assets) {
+        self.set_spec(spec, false, assets);
+        self.front.repattern(field_settings(spec, &self.target.root, assets), true, &self.target);
+    }
+
+    fn set_spec(&mut self, spec: &Rc<EffectSpec>, blends: bool, assets: &Assets) {
+        self.read_pose();
+        if !spec.layers.is_empty() && !std::mem::replace(&mut self.target.options.has_colors, true) {
+            self.target.merge(assets);
+        }
+        self.spec = Rc::clone(spec);
+        self.front.restyle(spec, blends);
+    }
+
+    /// Reads what the game has changed. It must be present.
+    pub fn update(&mut self, assets: &Assets) -> Change {
+        let change = self.target.update(assets);
+        if change == Change::Everything {
+            self.refit(assets);
+        }
+        change
+    }
+
+    /// Reads all of it again, and fits the field to that. It must be present.
+    pub fn merge(&mut self, assets: &Assets) {
+        self.target.merge(assets);
+        self.refit(assets);
+    }
+
+    fn refit(&mut self, assets: &Assets) {
+        let mut settings = self.front.field().settings.clone();
+        // A pattern's texture may have been built meanwhile.
+        if let (Pattern::Noise, PatternSpec::Texture(texture)) = (&settings.pattern, &self.spec.field.pattern)
+        {
+            settings.pattern = assets.texels(texture).map_or(Pattern::Noise, Pattern::Texture);
+        }
+        self.front.refit(settings, &self.target);
+    }
+
+    /// Says whether it has moved. It must be present.
+    pub fn read_pose(&mut self) -> bool {
+        let has_moved = self.target.read_pose();
+        if has_moved {
+            self.front.follow(&self.target);
+        }
+        has_moved
+    }
+
+    /// The centre and the radius of a ball around it, in its present pose.
+    pub fn bounds(&self) -> (Vec3, f32) {
+        const SPOTS: usize = 64;
+        let spots = self.target.sections.iter().flat_map(|section| {
+            let sites = &section.probes().sites;
+            sites.iter().step_by(sites.len() / SPOTS + 1).map(|site| section.posed.locate(&site.spot))
+        });
+        let (min, max) = spots
+            .fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), spot| (min.min(spot), max.max(spot)));
+        // The spots may miss a thin limb.
+        (min.midpoint(max), min.distance(max) / 2.0 + self.front.extent().length() / 4.0)
+    }
+
+    /// Draws it with a share `gone`, apart from the parts that are `replaced`. Unless `is_cut`, the rest is untouched.
+    pub fn show(
+        &mut self,
+        gone: f32,
+        is_cut: bool,
+        replaced: impl Fn(SectionId, usize) -> bool,
+        resources: &Resources,
+    ) {
+        let cut = &self.front.cut;
+        cut.set_gone(gone);
+        self.claims.update(&self.target, cut, is_cut, replaced, &resources.owners);
+        let is_dissolved = gone >= 1.0 && !cut.reveals();
+        if is_dissolved != self.mark.is_some() {
+            self.mark = is_dissolved.then(|| DissolvedMark::new(self.id()));
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What is worked out once for all instances of a model: probes, rest textures and samples.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::{Arc, Weak};
+
+use dissolve_core::albedo::Texels;
+use dissolve_core::body::Body;
+use dissolve_core::geometry::Geometry;
+use dissolve_core::posed::Posed;
+use dissolve_core::sampling::{self, Probes, Request, Sample};
+use dissolve_core::workers::{Job, WorkerPool};
+use godot::classes::ImageTexture;
+use godot::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::textures::rest_texture;
+use crate::engine::{hash_of, report};
+
+/// Models that no effect uses are kept up to this number, and their samples up to this many dots.
+const KEPT_MODELS: usize = 256;
+const KEPT_DOTS: usize = 2_000_000;
+/// A part that keeps changing leaves a model behind each time, and its effect may never end.
+const USES_BETWEEN_SWEEPS: u64 = 16;
+const SAMPLES_OF_A_MODEL: usize = 8;
+/// Sampling goes to the worker pool beyond this much work, which is about three milliseconds.
+const INLINE_WORK: usize = 150_000;
+
+/// A sample, which may still be in the making. Work that nobody holds one of these for is cancelled.
+#[derive(Clone)]
+pub struct Sampling(Arc<Job<Arc<Sample>>>);
+
+impl Sampling {
+    pub fn is_finished(&self) -> bool {
+        self.0.is_finished()
+    }
+
+    pub fn wait(&self) -> Arc<Sample> {
+        self.0.wait().cloned().unwrap_or_else(|| {
+            report::bug("sampling failed, so an effect has no dots.");
+            Arc::default()
+        })
+    }
+}
+
+pub(super) struct Model {
+    probes: OnceCell<Probes>,
+    rest_textures: RefCell<FxHashMap<usize, Option<Gd<ImageTexture>>>>,
+    /// By request and pose, the last used last.
+    samples: RefCell<Vec<((Request, u64), Sampling)>>,
+    /// These also keep the addresses in the model's key from being reused.
+    geometries: Vec<Weak<Geometry>>,
+    textures: Vec<Weak<Texels>>,
+}
+
+impl Model {
+    pub fn probes(&self, body: &Body) -> &Probes {
+        self.probes.get_or_init(|| Probes::new(body))
+    }
+
+    pub fn rest_texture(&self, body: &Body, piece: usize) -> Option<Gd<ImageTexture>> {
+        let make = || rest_texture(body.pieces[piece].vertices(&body.rest));
+        self.rest_textures.borrow_mut().entry(piece).or_insert_with(make).clone()
+    }
+
+    /// Loose dots ride any pose, so their first sample serves for all. Voxels are snapped in the present one.
+    pub fn sample(&self, posed: &Posed, request: Request, workers: &WorkerPool) -> Sampling {
+        // The target itself may be hidden for now, and shown before its dots are needed.
+        let (mut pose, body) = (posed.pose().clone(), Arc::clone(posed.body()));
+        pose.parts.iter_mut().zip(&body.rest.parts).for_each(|(part, rest)| part.hidden = rest.hidden);
+        let key = (request, if request.snapped { hash_of(&pose) } else { 0 });
+        let mut samples = self.samples.borrow_mut();
+        let known = samples.iter().position(|(known, _)| *known == key).map(|index| samples.remove(index).1);
+        let sampling = known.unwrap_or_else(|| {
+            Sampling(match sampling::sample_within(&body, &pose, request, INLINE_WORK) {
+                Some(sample) => Job::finished(Arc::new(sample)),
+                None => workers.spawn(move |is_cancelled| {
+                    Arc::new(sampling::sample_until(&body, &pose, request, is_cancelled).unwrap_or_default())
+                }),
+            })
+        });
+        if samples.len() == SAMPLES_OF_A_MODEL {
+            samples.remove(0);
+        }
+        samples.push((key, sampling.clone()));
+        sampling
+    }
+
+    fn cancel_unwanted_work(&self) {
+        self.samples
+            .borrow_mut()
+            .retain(|(_, Sampling(job))| job.is_finished() || Arc::strong_count(job) > 1);
+    }
+
+    fn dots(&self) -> usize {
+        let samples = self.samples.borrow();
+        let finished = samples.iter().filter(|(_, sampling)| sampling.is_finished());
+        finished.filter_map(|(_, Sampling(job))| job.wait()).map(|sample| sample.sites.len()).sum()
+    }
+
+    fn is_current(&self) -> bool {
+        self.geometries.iter().all(|geometry| geometry.strong_count() > 0)
+            && self.textures.iter().all(|texels| texels.strong_count() > 0)
+    }
+}
+
+#[derive(Default)]
+pub struct ModelCache {
+    /// By the body's hash, each with the time of its last use.
+    entries: RefCell<FxHashMap<u64, (Rc<Model>, u64)>>,
+    clock: Cell<u64>,
+    swept_at: Cell<u64>,
+}
+
+impl ModelCache {
+    pub(super) fn of(&self, body: &Body) -> Rc<Model> {
+        let pieces = || body.pieces.iter();
+        let model = || Model {
+            probes: OnceCell::new(),
+            rest_textures: RefCell::default(),
+            samples: RefCell::default(),
+            geometries: pieces().map(|piece| Arc::downgrade(&piece.geometry)).collect(),
+            textures: pieces()
+                .filter_map(|piece| piece.albedo.texture.as_ref().map(Arc::downgrade))
+                .collect(),
+        };
+        self.clock.update(|time| time + 1);
+        let mut entries = self.entries.borrow_mut();
+        let entry = entries.entry(hash_of(body)).or_insert_with(|| (Rc::new(model()), 0));
+        entry.1 = self.clock.get();
+        Rc::clone(&entry.0)
+    }
+
+    pub fn is_due_for_a_sweep(&self) -> bool {
+        self.clock.get() - self.swept_at.get() >= USES_BETWEEN_SWEEPS
+    }
+
+    /// Drops the models of changed or freed resources, then the least recently used until the rest fit.
+    pub(super) fn sweep(&self) {
+        self.swept_at.set(self.clock.get());
+        let mut entries = self.entries.borrow_mut();
+        entries.values().for_each(|(model, _)| model.cancel_unwanted_work());
+        entries.retain(|_, (model, _)| Rc::strong_count(model) > 1 || model.is_current());
+        let idle = entries.iter().filter(|(_, (model, _))| Rc::strong_count(model) == 1);
+        let mut idle: Vec<_> =
+            idle.map(|(&key, (model, used))| (std::cmp::Reverse(*used), key, model.dots())).collect();
+        idle.sort_unstable();
+        let mut dots = 0;
+        for (newer, (_, key, count)) in idle.into_iter().enumerate() {
+            dots += count;
+            if newer >= KEPT_MODELS || (newer > 0 && dots > KEPT_DOTS) {
+                entries.remove(&key);
+            }
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.entries.borrow().len()
+    }
+}

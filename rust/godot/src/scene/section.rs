@@ -1,0 +1,138 @@
+//! Parts that were read together, and so are sampled together.
+//!
+//! A target starts as one section. A part that joins it or changes shape goes into a new one, which leaves the dots
+//! of the others as they are.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use dissolve_core::albedo::Albedo;
+use dissolve_core::body::{Body, PartPose, Pose, Rig};
+use dissolve_core::posed::Posed;
+use dissolve_core::sampling::{Probes, Request};
+use dissolve_core::workers::WorkerPool;
+use glam::Affine3A;
+use godot::classes::ImageTexture;
+use godot::classes::geometry_instance_3d::GiMode;
+use godot::prelude::*;
+
+use super::model_cache::Model;
+use super::{Assets, Part, Sampling};
+
+/// Parts that keep changing shape are not sampled until they have held one for this many frames.
+const SETTLING_FRAMES: u32 = 4;
+
+/// Never used twice.
+#[derive(Clone, Copy, PartialEq)]
+pub struct SectionId(u64);
+
+/// How a section came about.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Origin {
+    Start,
+    Change,
+    /// A change soon after another.
+    RepeatedChange,
+}
+
+pub struct Section {
+    pub id: SectionId,
+    pub parts: Vec<Part>,
+    pub posed: Posed,
+    /// Goes up whenever one of its parts gets other materials or layers.
+    pub revision: u32,
+    model: Rc<Model>,
+    /// The pose before the present one, kept for its buffers.
+    spare: Pose,
+    origin: Origin,
+    pub(super) age_in_frames: u32,
+}
+
+impl Section {
+    pub(super) fn new(mut parts: Vec<Part>, origin: Origin, frame: Affine3A, assets: &Assets) -> Self {
+        static LAST_ID: AtomicU64 = AtomicU64::new(0);
+        let (mut rest, mut pieces) = (Pose::default(), Vec::new());
+        for (index, part) in parts.iter_mut().enumerate() {
+            part.add_to(index, &mut rest.joints, &mut pieces);
+            rest.parts.push(PartPose { hidden: part.is_hidden_at_rest, ..PartPose::default() });
+        }
+        let (spare, pose, body) = (rest.clone(), rest.clone(), Arc::new(Body::new(pieces, rest)));
+        let mut section = Self {
+            id: SectionId(LAST_ID.fetch_add(1, Ordering::Relaxed)),
+            parts,
+            model: assets.models.of(&body),
+            posed: Posed::new(body, pose),
+            revision: 0,
+            spare,
+            origin,
+            age_in_frames: 0,
+        };
+        section.read_pose(frame);
+        section
+    }
+
+    pub fn live_parts(&self) -> impl Iterator<Item = &Part> {
+        self.parts.iter().filter(|part| !part.is_retired)
+    }
+
+    pub fn has_surfaces(&self) -> bool {
+        self.live_parts().any(Part::has_surfaces)
+    }
+
+    /// Whether it was read in this frame.
+    pub fn is_new(&self) -> bool {
+        self.age_in_frames <= 1
+    }
+
+    /// Whether its shape is likely to last, so that sampling it is worth while.
+    pub fn has_settled(&self) -> bool {
+        self.origin != Origin::RepeatedChange || self.age_in_frames >= SETTLING_FRAMES
+    }
+
+    /// The origin of a section that takes a changed part from this one.
+    pub(super) fn next_origin(&self) -> Origin {
+        let is_repeated = self.origin != Origin::Start && self.age_in_frames < SETTLING_FRAMES;
+        if is_repeated { Origin::RepeatedChange } else { Origin::Change }
+    }
+
+    /// Says whether anything has moved.
+    pub(super) fn read_pose(&mut self, frame: Affine3A) -> bool {
+        let (last, next) = (self.posed.pose(), &mut self.spare);
+        next.joints.clone_from(&last.joints);
+        next.frame = frame;
+        for ((part, last), state) in self.parts.iter_mut().zip(&last.parts).zip(&mut next.parts) {
+            part.read_pose(last, state, &mut next.joints);
+        }
+        self.posed.swap_pose(&mut self.spare)
+    }
+
+    pub fn probes(&self) -> &Probes {
+        self.model.probes(self.posed.body())
+    }
+
+    pub fn sample(&self, request: Request, workers: &WorkerPool) -> Sampling {
+        self.model.sample(&self.posed, request, workers)
+    }
+
+    /// The rest positions of one surface of `part`, unless it is rigid.
+    pub fn rest_texture(&self, part: &Part, surface: usize) -> Option<Gd<ImageTexture>> {
+        let (body, piece) = (self.posed.body(), part.pieces.clone().nth(surface)?);
+        (body.pieces[piece].rig != Rig::Rigid).then(|| self.model.rest_texture(body, piece))?
+    }
+
+    /// The present albedo of each piece.
+    pub fn albedos(&self, assets: &Assets) -> Vec<Albedo> {
+        self.parts.iter().flat_map(|part| part.albedos(assets)).collect()
+    }
+
+    /// Every layer that any of its parts is on.
+    pub fn layers(&self) -> u32 {
+        self.live_parts().filter(|part| part.has_surfaces()).fold(0, |all, part| all | part.layers)
+    }
+
+    pub fn has_dynamic_gi(&self) -> bool {
+        let nodes = self.live_parts().filter_map(|part| part.source.geometry.as_ref());
+        nodes.filter(|node| node.is_instance_valid()).any(|node| node.get_gi_mode() == GiMode::DYNAMIC)
+    }
+}

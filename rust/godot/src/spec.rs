@@ -1,0 +1,230 @@
+//! An effect's settings, compiled once when it starts. What is switched off is absent.
+
+use dissolve_core::dots::Wind;
+use glam::{Vec3, Vec4};
+use godot::classes::{Curve, Gradient, Material, Mesh, Texture2D, Texture3D};
+use godot::prelude::*;
+
+#[derive(Clone, PartialEq)]
+pub struct EffectSpec {
+    pub timing: TimingSpec,
+    pub field: FieldSpec,
+    pub edge: EdgeSpec,
+    pub surface: SurfaceSpec,
+    /// The kinds of dot that it sheds.
+    pub layers: Vec<LayerSpec>,
+    /// How chunks move, if there are any.
+    pub chunks: Option<MotionSpec>,
+    pub morph: MorphSpec,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct TimingSpec {
+    pub duration: f32,
+    pub curve: Option<Gd<Curve>>,
+    pub hibernate_seconds: f32,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct FieldSpec {
+    pub pattern: PatternSpec,
+    pub roughness: f32,
+    pub noise_scale: f32,
+    pub noise_offset: Vec3,
+    pub is_world_space: bool,
+    pub invert: bool,
+    /// `None` to take it from the target's path.
+    pub seed: Option<u64>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum PatternSpec {
+    Noise,
+    Axis(Vec3),
+    Point(Vec3),
+    Texture(Gd<Texture2D>),
+}
+
+/// How the cut is painted, on the surface and on chunks. Colours are in linear light.
+#[derive(Clone, PartialEq)]
+pub struct EdgeSpec {
+    pub glow: Glow,
+    pub gradient: Option<Gd<Gradient>>,
+    pub interior: Option<Vec3>,
+}
+
+/// The part of an edge that blends from one effect to the next.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Glow {
+    pub color: Vec3,
+    pub energy: f32,
+    pub width: f32,
+}
+
+/// What draws the part of the target that is left.
+#[derive(Clone, PartialEq)]
+pub enum SurfaceSpec {
+    Cut {
+        reveal: Option<Gd<Material>>,
+        filaments: Option<Box<FilamentSpec>>,
+    },
+    /// The first layer's dots.
+    Voxels,
+    Chunks,
+}
+
+/// Lengths are multiples of the target's size, and directions are in the world.
+#[derive(Clone, PartialEq)]
+pub struct FilamentSpec {
+    pub trail: f32,
+    pub direction: Vec3,
+    pub distance: f32,
+    pub bend_direction: Vec3,
+    pub bend: f32,
+    pub swell: f32,
+    pub crack_width: f32,
+    pub ripple_axis: Vec3,
+    pub ripple_height: f32,
+    pub ripple_waves: f32,
+    pub crunch_axis: Vec3,
+    pub crunch: f32,
+    pub fleck_count: f32,
+    pub fleck_scroll: f32,
+    pub fleck_ring_width: f32,
+    pub fleck_darkness: f32,
+    pub fleck_min_pixels: f32,
+    pub fleck_mask: Option<Gd<Texture3D>>,
+    pub wisp_mask: Option<Gd<Texture3D>>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct LayerSpec {
+    /// 0 for the finest that fits.
+    pub dot_size: f32,
+    pub max_points: usize,
+    pub look: DotLookSpec,
+    pub motion: MotionSpec,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct DotLookSpec {
+    pub shape: DotShape,
+    pub material: DotMaterial,
+    pub scale: f32,
+    pub spin: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum DotShape {
+    Cube,
+    Sprite,
+    Mesh(Gd<Mesh>),
+}
+
+#[derive(Clone, PartialEq)]
+pub enum DotMaterial {
+    /// `glow` is a linear colour and an energy; `tint` is sRGB and a strength.
+    BuiltIn {
+        glow: Vec4,
+        tint: Vec4,
+        gradient: Option<Gd<Gradient>>,
+    },
+    Custom(Gd<Material>),
+}
+
+/// How loose dots or chunks move.
+#[derive(Clone, PartialEq)]
+pub struct MotionSpec {
+    pub wind: Wind,
+    pub ease_in: f32,
+    pub lifetime: f32,
+    pub return_speed: f32,
+    pub gravity: Vec3,
+    pub burst_speed: f32,
+    pub floor: Option<FloorSpec>,
+    /// The axis times radians a second.
+    pub vortex: Vec3,
+    pub attraction: Option<AttractionSpec>,
+    pub inherit_velocity: f32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct FloorSpec {
+    pub base: FloorBase,
+    pub height: f32,
+    pub bounce: f32,
+    pub pile: f32,
+}
+
+/// What a floor's height is measured from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum FloorBase {
+    Target,
+    World,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct AttractionSpec {
+    pub strength: f32,
+    pub point: Vec3,
+    pub node: Option<NodePath>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct MorphSpec {
+    pub turbulence: f32,
+    pub stagger: f32,
+    pub shows_destination: bool,
+}
+
+impl Glow {
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        Self {
+            color: self.color.lerp(other.color, share),
+            energy: self.energy.lerp(other.energy, share),
+            width: self.width.lerp(other.width, share),
+        }
+    }
+}
+
+impl EffectSpec {
+    pub fn cuts_surface(&self) -> bool {
+        matches!(self.surface, SurfaceSpec::Cut { .. })
+    }
+
+    pub fn filaments(&self) -> Option<&FilamentSpec> {
+        if let SurfaceSpec::Cut { filaments, .. } = &self.surface { filaments.as_deref() } else { None }
+    }
+
+    /// The share of the surface that streams as filaments; 0 without them.
+    pub fn trail(&self) -> f32 {
+        self.filaments().map_or(0.0, |filaments| filaments.trail)
+    }
+
+    /// The material that the cut exposes.
+    pub fn reveal(&self) -> Option<&Gd<Material>> {
+        if let SurfaceSpec::Cut { reveal, .. } = &self.surface { reveal.as_ref() } else { None }
+    }
+
+    pub fn without_reveal(mut self) -> Self {
+        if let SurfaceSpec::Cut { reveal, .. } = &mut self.surface {
+            *reveal = None;
+        }
+        self
+    }
+
+    /// Every way in which its dots and chunks move.
+    pub fn motions(&self) -> impl Iterator<Item = &MotionSpec> {
+        self.layers.iter().map(|layer| &layer.motion).chain(&self.chunks)
+    }
+
+    /// Whether dots and chunks that were made for `other` can carry on under this.
+    pub fn has_same_layers(&self, other: &Self) -> bool {
+        let are_alike = |(a, b): (&LayerSpec, &LayerSpec)| {
+            (a.dot_size, a.max_points, &a.look, a.motion.lifetime)
+                == (b.dot_size, b.max_points, &b.look, b.motion.lifetime)
+        };
+        let outline = |spec: &Self| (spec.cuts_surface(), spec.chunks.is_some(), spec.layers.len());
+        outline(self) == outline(other) && self.layers.iter().zip(&other.layers).all(are_alike)
+    }
+}
