@@ -99,7 +99,9 @@ impl Source {
 
     /// Where its node is drawn; `None` out of the tree, or if that is not finite.
     pub fn transform(&self) -> Option<Affine3A> {
-        let transform = self.is_in_tree().then(|| self.node.clone().get_global_transform_interpolated())?;
+        let mut node = self.node.is_instance_valid().then(|| self.node.clone())?;
+        let node: &mut Node3D = &mut node;
+        let transform = node.is_inside_tree().then(|| node.get_global_transform_interpolated())?;
         transform.is_finite().then(|| transform.to_core())
     }
 
@@ -155,6 +157,15 @@ impl Source {
             look::passes(first).for_each(|pass| pass.instance_id_unchecked().hash(hasher));
             hasher.write_u8(0);
         };
+        // The common case dereferences once, as each check that a node is alive costs more than a getter.
+        if let Kind::Mesh(node) = &self.kind {
+            let node: &MeshInstance3D = node;
+            (node.get_layer_mask(), node.get_base()).hash(hasher);
+            hash_passes(node.get_material_overlay(), hasher);
+            (0..node.get_surface_override_material_count())
+                .for_each(|surface| hash_passes(node.get_active_material(surface), hasher));
+            return hasher.finish();
+        }
         self.layers().hash(hasher);
         hash_passes(self.material_overlay(), hasher);
         if let Some(mesh) = self.mesh() {

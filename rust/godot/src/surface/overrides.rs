@@ -71,14 +71,14 @@ impl MaterialOverride {
     /// A node's setters overwrite the server with no signal, even when the value stays the same. So this is
     /// called before every frame. The source must be alive.
     pub fn apply(&self) {
-        let (mut server, instance) = (RenderingServer::singleton(), self.source.instance);
+        let instance = self.source.instance;
         self.assignment.apply(instance);
         if !matches!(self.assignment, Assignment::Whole(_)) && self.source.material_override().is_some() {
-            server.instance_geometry_set_material_override(instance, Rid::Invalid);
+            RenderingServer::singleton().instance_geometry_set_material_override(instance, Rid::Invalid);
         }
         // The cut draws the overlay as one of its passes.
         if self.source.material_overlay().is_some() {
-            server.instance_geometry_set_material_overlay(instance, Rid::Invalid);
+            RenderingServer::singleton().instance_geometry_set_material_overlay(instance, Rid::Invalid);
         }
     }
 

@@ -13,7 +13,7 @@ use crate::engine::convert::ToEngine;
 
 const AXES: [Vector3; 3] = [Vector3::RIGHT, Vector3::UP, Vector3::BACK];
 
-/// Registers the gizmo. The engine adds it to the editor by itself.
+// Registers the gizmo. The engine adds it to the editor by itself.
 #[derive(GodotClass)]
 #[class(base = EditorPlugin, init, internal, tool)]
 struct DissolveGizmoPlugin {
