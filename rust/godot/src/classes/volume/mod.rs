@@ -21,7 +21,8 @@ use crate::spec::EffectSpec;
 /// A shape that cuts whatever it overlaps.
 ///
 /// Surfaces glow and shed dots at its edge, and heal when it leaves. Up to eight cut one target together, along with
-/// any effect that is playing on it. Hide the node to switch it off.
+/// any effect that is playing on it. It touches only the parts and [GridMap] cells within its reach, so a whole level
+/// may be listed. Hide the node to switch it off.
 ///
 /// ```gdscript
 /// var volume := DissolveVolume3D.new()
