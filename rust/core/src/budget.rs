@@ -5,12 +5,36 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The most dots that a budget, an effect or a helper will take on.
 pub const MAX_POINTS: usize = 4_000_000;
-/// Fewer dots than this show no shape, so a crowded effect goes without.
-const FEWEST_USEFUL: usize = 24;
 
 /// 20,000 dots on two cores and 200,000 on 32, along a log curve.
 pub fn device_capacity(cores: f32) -> usize {
     (20_000.0 + 45_000.0 * (cores / 2.0).log2().clamp(0.0, 4.0)) as usize
+}
+
+/// What one effect asks of a budget.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand {
+    /// The dots that it would have alone.
+    pub wanted: usize,
+    /// How large it is on screen; above 0.
+    pub weight: f32,
+}
+
+/// Shares `capacity` in proportion to weight. What one does not want goes to the others.
+pub fn fair_shares(demands: &[Demand], capacity: usize) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..demands.len()).collect();
+    let need = |index: usize| demands[index].wanted as f64 / f64::from(demands[index].weight);
+    order.sort_by(|&a, &b| need(a).total_cmp(&need(b)));
+    // Summed from the end, as taking large weights out of one sum would lose the small ones.
+    let mut weights: Vec<f64> = order.iter().map(|&index| demands[index].weight.into()).collect();
+    (1..weights.len()).rev().for_each(|place| weights[place - 1] += weights[place]);
+    let (mut shares, mut left) = (vec![0; demands.len()], capacity);
+    for (index, weight_left) in order.into_iter().zip(weights) {
+        let Demand { wanted, weight } = demands[index];
+        shares[index] = wanted.min((left as f64 * (f64::from(weight) / weight_left)) as usize);
+        left -= shares[index];
+    }
+    shares
 }
 
 /// Counts the dots in use. Clones share the count, so that any thread can read it.
@@ -32,14 +56,7 @@ impl Budget {
         self.in_use.load(Ordering::Relaxed)
     }
 
-    /// How many of `wanted` dots an effect may have: what is left, or half of that once half is in use.
-    pub fn grant(&self, wanted: usize, capacity: usize) -> usize {
-        let left = capacity.saturating_sub(self.in_use());
-        let available = if self.in_use() * 2 >= capacity { left / 2 } else { left };
-        if available < FEWEST_USEFUL.min(wanted).min(capacity) { 0 } else { wanted.min(available) }
-    }
-
-    /// Takes `count` dots, at most what [`Self::grant`] allowed.
+    /// Takes `count` dots. The caller keeps to the capacity.
     pub fn take(&self, count: usize) -> Share {
         self.in_use.fetch_add(count, Ordering::Relaxed);
         Share { count, in_use: Arc::clone(&self.in_use) }

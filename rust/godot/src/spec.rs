@@ -1,5 +1,7 @@
 //! An effect's settings, compiled once when it starts. What is switched off is absent.
 
+use std::rc::Rc;
+
 use dissolve_core::dots::Wind;
 use glam::{Vec3, Vec4};
 use godot::classes::{Curve, Gradient, Material, Mesh, Texture2D, Texture3D};
@@ -7,6 +9,8 @@ use godot::prelude::*;
 
 #[derive(Clone, PartialEq)]
 pub struct EffectSpec {
+    /// Its lengths are those for a target of the usual size, until it is [`Self::fitted`].
+    pub fits_target: bool,
     pub timing: TimingSpec,
     pub field: FieldSpec,
     pub edge: EdgeSpec,
@@ -187,7 +191,41 @@ impl Glow {
     }
 }
 
+impl MotionSpec {
+    /// A world's floor, and a point near an attractor, stay in the world's metres.
+    fn scale(&mut self, scale: f32) {
+        self.wind.field_scale /= scale;
+        self.wind.scatter_speed *= scale;
+        self.wind.drift *= scale;
+        self.gravity *= scale;
+        self.burst_speed *= scale;
+        self.floor.iter_mut().filter(|floor| floor.base == FloorBase::Target).for_each(|floor| floor.height *= scale);
+        let above_target = self.attraction.iter_mut().filter(|attraction| attraction.node.is_none());
+        above_target.for_each(|attraction| attraction.point *= scale);
+    }
+}
+
 impl EffectSpec {
+    /// The same for a target that is `scale` times the usual size, if it fits its target.
+    pub fn fitted(self: &Rc<Self>, scale: f32) -> Rc<Self> {
+        if !self.fits_target {
+            return Rc::clone(self);
+        }
+        let mut spec = Self::clone(self);
+        spec.field.noise_scale /= scale;
+        spec.field.noise_offset *= scale;
+        if let PatternSpec::Point(point) = &mut spec.field.pattern {
+            *point *= scale;
+        }
+        for layer in &mut spec.layers {
+            layer.dot_size *= scale;
+            layer.motion.scale(scale);
+        }
+        spec.chunks.iter_mut().for_each(|motion| motion.scale(scale));
+        spec.morph.turbulence *= scale;
+        Rc::new(spec)
+    }
+
     pub fn cuts_surface(&self) -> bool {
         matches!(self.surface, SurfaceSpec::Cut { .. })
     }

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::Vec3;
@@ -9,12 +10,13 @@ use glam::Vec3;
 use super::homes::Homes;
 use super::instance::{Instances, Writer, pack_colors, unpack_color};
 use super::{
-    Activity, BATCH, Batch, Drawn, Instance, InstanceBuffer, Role, Style, Tick, Wind, lane_bits, rank_order,
+    Activity, BATCH, Batch, Drawn, Instance, InstanceBuffer, Role, Style, Tick, Wind, lane_bits, moved_bits, rank_order,
 };
 use crate::lanes::{Column, Columns, Floats, LANES, Mask, rehash, rest_of, saturate, sine_arch};
 use crate::morph::Schedule;
 use crate::posed::Posed;
 use crate::sampling::Sample;
+use crate::thinning::{Thinning, retain_lanes, retained};
 
 /// One end of a morph.
 #[derive(Clone, Copy)]
@@ -25,7 +27,8 @@ pub struct FlightEnd<'a> {
     pub ranks: &'a [f32],
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 struct Block {
     homes: [Columns; 2],
     colors: [Column; 2],
@@ -65,6 +68,9 @@ pub struct Flight {
     turbulence: Wind,
     /// The size of a landed dot, as a multiple of its size at the start.
     growth: f32,
+    /// The end with more sites. It has one for each dot, so thinning goes by those.
+    fuller_end: usize,
+    thinning: Option<Thinning>,
 }
 
 impl Flight {
@@ -126,6 +132,8 @@ impl Flight {
             homes,
             turbulence,
             growth,
+            fuller_end: usize::from(ends[1].sample.sites.len() > ends[0].sample.sites.len()),
+            thinning: None,
         }
     }
 
@@ -150,6 +158,25 @@ impl Flight {
                 *color = color_of(site as usize).map_or(*color, Instance::pack_color);
             }
         }
+    }
+
+    /// Keeps only the dots in `slots`.
+    fn retain(&mut self, slots: &[u32]) {
+        let old = std::mem::take(&mut self.summaries);
+        let summary = |slots: &[u32]| {
+            let sources = || slots.iter().map(|&slot| old[slot as usize / LANES]);
+            Summary {
+                first_launch: sources().fold(1.0, |first, source| source.first_launch.min(first)),
+                last_landing: sources().fold(0.0, |last, source| source.last_landing.max(last)),
+                removed: [0, 1].map(|end| moved_bits(slots, |block| old[block].removed[end])),
+                has_detours: sources().all(|source| source.has_detours),
+                ..Summary::default()
+            }
+        };
+        self.summaries = slots.chunks(LANES).map(summary).collect();
+        retain_lanes(&mut self.blocks, slots);
+        self.homes.iter_mut().for_each(|homes| homes.retain(slots));
+        self.sites = self.sites.each_ref().map(|sites| retained(sites, slots));
     }
 
     /// Moves the dots through `tick`. An end with no pose stays where it was.
@@ -224,7 +251,11 @@ impl Flight {
                 Role::Pivot => (Floats::splat(simd, tick.scale), alpha),
             };
             let shown = summary.shown & !summary.removed[0] & !summary.removed[1];
-            let size = Mask::from_bitmask(simd, shown.into()).select(size, Floats::splat(simd, 0.0));
+            let mut size = Mask::from_bitmask(simd, shown.into()).select(size, Floats::splat(simd, 0.0));
+            if let Some(thinning) = &self.thinning {
+                let sites = &self.sites[self.fuller_end];
+                size *= thinning.scales(&sites[index * LANES..sites.len().min((index + 1) * LANES)]).load(simd);
+            }
             let turn =
                 eased.mul_add(if style.spin { TAU } else { 0.0 }, seed * if style.askew { TAU } else { 0.0 });
             writer.write(index, &Instances { position, size, color: pack_colors(color), life, turn, seed });
@@ -240,5 +271,13 @@ impl Batch for Flight {
 
     fn draw(&self, buffer: InstanceBuffer) -> Drawn {
         dispatch!(Level::new(), simd => self.write(simd, buffer))
+    }
+
+    fn thin(&mut self, thinning: Thinning) {
+        self.thinning = (thinning.progress < 1.0).then_some(thinning);
+        if self.thinning.is_none() {
+            self.retain(&thinning.slots(&self.sites[self.fuller_end]));
+            self.style.size *= thinning.growth;
+        }
     }
 }

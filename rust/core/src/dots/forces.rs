@@ -3,10 +3,13 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use crate::lanes::{Floats, Vectors, decay, rehash, rest_of};
+use crate::lanes::{Floats, Vectors, decay, rehash, rest_of, saturate};
 
 /// The share of its speed along the floor, and of the wind's hold on it, that a dot keeps at each bounce.
 const SLIP: f32 = 0.45;
+
+/// The share of its life after which a dot that must arrive has done so. It is still large enough to be seen.
+const ARRIVAL: f32 = 0.85;
 
 /// All in world space. The default is no force at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,6 +67,18 @@ pub struct Attraction {
     pub point: Vec3,
     /// In 1 / seconds.
     pub strength: f32,
+    /// Dots reach the point before they fade, however far or fast it is, and take the vortex along.
+    pub must_arrive: bool,
+}
+
+impl Attraction {
+    /// The share of its way that a dot which must arrive has left at `age`.
+    #[inline(always)]
+    fn way_left<S: Simd>(&self, age: Floats<S>, lifetime: Floats<S>) -> Floats<S> {
+        let life = age / lifetime;
+        let due = saturate(life * ARRIVAL.recip());
+        decay(life * age * (0.5 * self.strength)) * rest_of(due * due * due)
+    }
 }
 
 /// The state that forces act on.
@@ -92,7 +107,7 @@ impl Forces {
         simd: S,
         dots: &mut Bodies<S>,
         wind: Vectors<S>,
-        [delta, life, seed]: [Floats<S>; 3],
+        [delta, age, lifetime, seed]: [Floats<S>; 4],
     ) {
         let start = dots.position;
         let gained = Vectors::splat(simd, self.gravity) * delta;
@@ -100,15 +115,27 @@ impl Forces {
         dots.position = mean_velocity.mul_add(delta, start);
         dots.velocity = dots.velocity + gained;
 
+        let arriving = self.attraction.as_ref().filter(|attraction| attraction.must_arrive);
         if let Some(vortex) = &self.vortex {
+            let mut centre = Vectors::splat(simd, vortex.centre);
+            if let Some(attraction) = arriving {
+                let left = attraction.way_left(delta.mul_add(-0.5, age), lifetime);
+                centre = Vectors::splat(simd, attraction.point).lerp(centre, left);
+            }
             // Cayley's rotation keeps the radius exactly, where a plain step would spiral outward.
             let half_turn = Vectors::splat(simd, vortex.spin * 0.5) * (delta * dots.grip);
-            let sideways = half_turn.cross(dots.position - Vectors::splat(simd, vortex.centre));
+            let sideways = half_turn.cross(dots.position - centre);
             let gain = (half_turn.dot(half_turn) + 1.0).recip() * 2.0;
             dots.position = (sideways + half_turn.cross(sideways)).mul_add(gain, dots.position);
         }
         if let Some(attraction) = &self.attraction {
-            let pull = rest_of(decay(life * delta * attraction.strength));
+            let pull = if attraction.must_arrive {
+                let before = attraction.way_left(delta.mul_add(-0.5, age), lifetime);
+                let after = attraction.way_left(delta.mul_add(0.5, age), lifetime);
+                delta.simd_gt(0.0).select(rest_of(after / before.max(1e-12)), delta)
+            } else {
+                rest_of(decay(age / lifetime * delta * attraction.strength))
+            };
             dots.position = dots.position.lerp(Vectors::splat(simd, attraction.point), pull);
         }
         if let Some(floor) = &self.floor {

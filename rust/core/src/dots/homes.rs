@@ -7,12 +7,13 @@ use crate::body::Spot;
 use crate::lanes::{Columns, LANES, Vectors};
 use crate::posed::Posed;
 use crate::sampling::Sample;
+use crate::thinning::{retain_lanes, retained};
 
 /// A sample's spots, in the order of a cloud's dots.
 #[derive(Debug)]
 pub(super) struct Homes {
     spots: Vec<Spot>,
-    /// By block. Empty unless the sample is snapped.
+    /// By block. Empty if the sample has none.
     nudges: Vec<Columns>,
 }
 
@@ -24,6 +25,11 @@ impl Homes {
             nudges[dot / LANES].set(dot % LANES, sample.nudges[index as usize]);
         }
         Self { spots: order.map(|index| sample.sites[index as usize].spot).collect(), nudges }
+    }
+
+    pub fn retain(&mut self, slots: &[u32]) {
+        self.spots = retained(&self.spots, slots);
+        retain_lanes(&mut self.nudges, slots);
     }
 
     /// Places one block, and gives a bit for each of its lanes that is a dot on a shown part.

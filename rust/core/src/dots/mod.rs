@@ -2,7 +2,7 @@
 //!
 //! Each kernel is written once, generic over the instruction set, and dispatched at run time. Stepping and drawing
 //! are apart, so that a cloud stores no instances and one small buffer, which stays in the cache, serves all. A dot keeps
-//! its slot for life: temporal anti-aliasing pairs equal slots of successive frames.
+//! its slot until its cloud is thinned: temporal anti-aliasing pairs equal slots of successive frames.
 
 mod flight;
 mod forces;
@@ -19,6 +19,7 @@ pub use self::instance::{Drawn, Instance, InstanceBuffer, Placement};
 pub use self::swarm::{Motion, Swarm};
 pub use self::wind::Wind;
 pub use crate::lanes::LANES;
+use crate::thinning::Thinning;
 
 /// The most dots in a [`Batch`]. A MultiMesh is uploaded whole, so this is the least that one moving dot costs.
 pub const BATCH: usize = 4096;
@@ -30,6 +31,9 @@ pub trait Batch: Send + Sync {
 
     /// Fills `buffer` with the dots as of their last step, until either runs out.
     fn draw(&self, buffer: InstanceBuffer) -> Drawn;
+
+    /// Draws it as `thinning` has it, and at its end drops the dots that go. The next tick must be a forced one.
+    fn thin(&mut self, thinning: Thinning);
 
     /// Every dot, drawn or not, padded to a multiple of [`LANES`].
     fn instances(&self) -> Vec<Instance> {
@@ -136,4 +140,9 @@ fn rank_order(ranks: &[f32]) -> Vec<u32> {
 /// A bit for each of one block's `sites` that passes `test`.
 fn lane_bits(sites: &[u32], test: impl Fn(usize) -> bool) -> u16 {
     sites.iter().enumerate().fold(0, |bits, (lane, &site)| bits | u16::from(test(site as usize)) << lane)
+}
+
+/// The bits of one new block, whose dots were in `slots` of the blocks that have `bits`.
+fn moved_bits(slots: &[u32], bits: impl Fn(usize) -> u16) -> u16 {
+    lane_bits(slots, |slot| bits(slot / LANES) >> (slot % LANES) & 1 == 1)
 }

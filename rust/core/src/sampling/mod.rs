@@ -13,6 +13,8 @@ pub use self::voxels::{Request, sample, sample_until, sample_within};
 use crate::albedo::Albedo;
 use crate::body::{Body, Rig, Spot};
 use crate::posed::Posed;
+use crate::shader::SpotAnswer;
+use crate::thinning::retained;
 
 /// What the field needs to know of a spot.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,6 +47,12 @@ impl Site {
         Self { spot, rest, triangle, along }
     }
 
+    /// The vertices of its triangle, each with its share.
+    pub fn corners(&self, body: &Body) -> [(usize, f32); 3] {
+        let corners = body.pieces[self.spot.piece as usize].geometry.triangles[self.triangle as usize];
+        [0, 1, 2].map(|corner| (corners[corner] as usize, weights(self.along)[corner]))
+    }
+
     /// Its first UV.
     pub(crate) fn uv(&self, body: &Body) -> Vec2 {
         let geometry = body.pieces.get(self.spot.piece as usize).map(|piece| &piece.geometry);
@@ -68,7 +76,8 @@ pub struct Sample {
     pub sites: Vec<Site>,
     /// sRGB, for each site.
     pub colors: Vec<[u8; 3]>,
-    /// From each site to the centre of its voxel, in the target's frame. Empty unless snapped.
+    /// From each site to its dot's home, in the target's frame: the centre of its voxel, or where its material draws
+    /// it. Empty if there is none.
     pub nudges: Vec<Vec3>,
 }
 
@@ -76,6 +85,31 @@ impl Sample {
     /// One dot with no size or colour of its own, for an end of a morph that has nothing to sample.
     pub fn origin() -> Self {
         Self { sites: vec![Site { spot: Spot::ORIGIN, ..Site::default() }], ..Self::default() }
+    }
+
+    /// The same with only the sites whose indices pass `keeps`.
+    pub fn filtered(&self, keeps: impl Fn(usize) -> bool) -> Self {
+        let kept: Vec<u32> = (0..self.sites.len() as u32).filter(|&site| keeps(site as usize)).collect();
+        Self {
+            dot_size: self.dot_size,
+            sites: retained(&self.sites, &kept),
+            colors: retained(&self.colors, &kept[..kept.len().min(self.colors.len())]),
+            nudges: retained(&self.nudges, &kept[..kept.len().min(self.nudges.len())]),
+        }
+    }
+
+    /// The same, as materials draw it. `answers` has some sites' indices, with offsets in the target's frame.
+    pub fn as_drawn(&self, answers: &[(usize, SpotAnswer)]) -> Self {
+        let (mut drawn, mut is_drawn) = (self.clone(), vec![true; self.sites.len()]);
+        for &(site, SpotAnswer { offset, look }) in answers {
+            is_drawn[site] = look.is_some();
+            drawn.colors[site] = look.map_or([0; 3], |look| look.color);
+            if offset != Vec3::ZERO {
+                drawn.nudges.resize(self.sites.len(), Vec3::ZERO);
+                drawn.nudges[site] += offset;
+            }
+        }
+        drawn.filtered(|site| is_drawn[site])
     }
 
     /// Where each dot's home is in the world.

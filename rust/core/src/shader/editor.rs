@@ -101,14 +101,19 @@ impl<'a> Editor<'a> {
         }
     }
 
-    pub fn finish(mut self) -> String {
-        self.edits.sort_by_key(|(range, _)| (range.start, range.end));
-        let (mut result, mut copied) = (String::new(), 0);
-        for (range, text) in self.edits {
-            result += &self.code[copied..range.start];
-            result += &text;
-            copied = range.end;
-        }
-        result + &self.code[copied..]
+    pub fn finish(self) -> String {
+        edited(self.code, self.edits)
     }
+}
+
+/// `code` with each range replaced by its text. The ranges do not overlap.
+pub(super) fn edited(code: &str, mut edits: Vec<(Range<usize>, String)>) -> String {
+    edits.sort_by_key(|(range, _)| (range.start, range.end));
+    let (mut result, mut copied) = (String::new(), 0);
+    for (range, text) in edits {
+        result += &code[copied..range.start];
+        result += &text;
+        copied = range.end;
+    }
+    result + &code[copied..]
 }

@@ -1,12 +1,14 @@
 //! Splices the cut into a material's own shader.
 
-mod albedo_guess;
 mod editor;
 mod features;
+mod instance_uniforms;
 mod outline;
 mod sources;
+mod spot_query;
 
-pub use self::albedo_guess::{AlbedoUniforms, albedo_uniforms};
+pub use self::instance_uniforms::without_instance_uniforms;
+pub use self::spot_query::{SPOT_CELL_PIXELS, SpotAnswer, SpotLook, spot_query};
 use self::editor::Editor;
 pub use self::features::{Features, Order, Rest, Role};
 use self::outline::{Outline, Token, tokens};

@@ -42,10 +42,14 @@ pub(super) struct Outline {
     pub vertex: Option<Range<usize>>,
     /// Between the braces of `fragment()`.
     pub fragment: Option<Range<usize>>,
+    /// Between the braces of `light()`.
+    pub light: Option<Range<usize>>,
+    /// Each function and struct, from its first word to its closing brace.
+    pub definitions: Vec<Range<usize>>,
+    /// Each whole `render_mode` and `stencil_mode` statement.
+    pub mode_statements: Vec<Range<usize>>,
     pub markers: Vec<Range<usize>>,
     render_modes: Vec<Range<usize>>,
-    /// The tokens of each uniform's declaration, after the keyword.
-    pub uniforms: Vec<Vec<Range<usize>>>,
 }
 
 impl Outline {
@@ -73,7 +77,10 @@ impl Outline {
                             outline.vertex = Some(body_start..span.start);
                         } else if starts_with(&["void", "fragment", "("]) {
                             outline.fragment = Some(body_start..span.start);
+                        } else if starts_with(&["void", "light", "("]) {
+                            outline.light = Some(body_start..span.start);
                         }
+                        outline.definitions.extend(statement.first().map(|first| first.start..span.end));
                         statement.clear();
                     }
                 }
@@ -85,9 +92,9 @@ impl Outline {
                     outline.header_end = span.end;
                     statement.clear();
                 }
-                Token::End if starts_with(&["render_mode"]) => outline.render_modes.append(&mut statement),
-                Token::End if starts_with(&["uniform"]) => {
-                    outline.uniforms.push(statement.drain(..).skip(1).collect())
+                Token::End if starts_with(&["render_mode"]) || starts_with(&["stencil_mode"]) => {
+                    outline.mode_statements.push(statement[0].start..span.end);
+                    outline.render_modes.append(&mut statement);
                 }
                 Token::End => statement.clear(),
                 _ => statement.push(span),

@@ -18,6 +18,13 @@ pub(super) const TILE_MASK: &str = shader_file!("tile_mask.gdshaderinc");
 pub(super) const TILE_MASK_VERTEX: &str = shader_file!("tile_mask_vertex.gdshaderinc");
 pub(super) const NESTED_VERTEX: &str = shader_file!("cut_nested_vertex.gdshaderinc");
 
+pub(super) const QUERY_VERTEX: &str = shader_file!("spot_query_vertex.gdshaderinc");
+pub(super) const QUERY_FRAGMENT: &str = shader_file!("spot_query_fragment.gdshaderinc");
+
+pub(super) fn query_declarations() -> String {
+    with_includes(shader_file!("spot_query.gdshaderinc"))
+}
+
 pub(super) fn declarations() -> String {
     with_includes(shader_file!("cut.gdshaderinc"))
 }

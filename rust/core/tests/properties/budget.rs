@@ -1,4 +1,4 @@
-use dissolve_core::budget::{Budget, device_capacity};
+use dissolve_core::budget::{Budget, Demand, device_capacity, fair_shares};
 use proptest::prelude::*;
 
 #[test]
@@ -13,17 +13,30 @@ proptest! {
     #![proptest_config(crate::config())]
 
     #[test]
-    fn the_budget_grants_all_that_it_may_and_no_more(capacity in 100_usize..50_000, requests in prop::collection::vec((24_usize..9000, any::<bool>()), 1..200)) {
-        let (budget, mut shares) = (Budget::default(), Vec::new());
-        for (wanted, is_kept) in requests {
-            let (left, granted) = (capacity - budget.in_use(), budget.grant(wanted, capacity));
-            let allowed = if left * 2 <= capacity { left / 2 } else { left };
-            prop_assert_eq!(granted, if allowed < 24 { 0 } else { wanted.min(allowed) });
-            shares.extend(Some(budget.take(granted)).filter(|_| is_kept));
-            prop_assert_eq!(budget.in_use(), shares.iter().map(|share| share.count()).sum::<usize>());
+    fn shares_use_up_the_capacity_in_proportion_to_weight(
+        capacity in 0_usize..50_000, demands in prop::collection::vec((0_usize..9000, 0.001_f32..10.0), 1..60),
+    ) {
+        let demands: Vec<_> = demands.into_iter().map(|(wanted, weight)| Demand { wanted, weight }).collect();
+        let shares = fair_shares(&demands, capacity);
+        let (given, wanted) = (shares.iter().sum::<usize>(), demands.iter().map(|demand| demand.wanted).sum::<usize>());
+        prop_assert!(given <= capacity && given + demands.len() >= wanted.min(capacity));
+        let pairs = || demands.iter().zip(&shares);
+        prop_assert!(pairs().all(|(demand, &share)| share <= demand.wanted));
+        // Rounding leaves up to one dot of each share to those after it.
+        for (short, &own) in pairs().filter(|(demand, share)| **share < demand.wanted) {
+            for (other, &share) in pairs() {
+                prop_assert!((share as f32 - demands.len() as f32) / other.weight <= (own as f32 + 1.0) / short.weight);
+            }
         }
+    }
+
+    #[test]
+    fn shares_give_back_what_they_took(counts in prop::collection::vec(1_usize..9000, 1..50)) {
+        let budget = Budget::default();
+        let mut shares: Vec<_> = counts.iter().map(|&count| budget.take(count)).collect();
+        prop_assert_eq!(budget.in_use(), counts.iter().sum::<usize>());
         shares.iter_mut().for_each(|share| share.shrink_to(1));
-        prop_assert_eq!(budget.in_use(), shares.iter().filter(|share| share.count() == 1).count());
+        prop_assert_eq!(budget.in_use(), counts.len());
         drop(shares);
         prop_assert_eq!(budget.in_use(), 0);
     }

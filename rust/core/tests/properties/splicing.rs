@@ -1,5 +1,5 @@
 use dissolve_core::shader::{
-    Features, MAX_SHADER_BYTES, SpliceError, albedo_uniforms, includes_cut, mask_tiles, splice,
+    Features, MAX_SHADER_BYTES, SpliceError, includes_cut, mask_tiles, splice, without_instance_uniforms,
 };
 use proptest::prelude::*;
 
@@ -66,18 +66,14 @@ fn a_tile_mask_comes_last_in_the_vertex_function() {
 }
 
 #[test]
-fn the_albedo_is_traced_to_its_uniforms() {
-    let code = "shader_type spatial; uniform sampler2D mask; uniform lowp vec4 tint : source_color; uniform sampler2D skin;
-        void fragment() { ROUGHNESS = texture(mask, UV).r; vec4 c = texture(skin, UV); c *= tint; ALBEDO.rgb = c.rgb * COLOR.rgb; }";
-    let found = albedo_uniforms(code);
-    assert_eq!(
-        (found.texture.as_deref(), found.tint.as_deref(), found.vertex_color),
-        (Some("skin"), Some("tint"), true)
-    );
-    assert_eq!(
-        albedo_uniforms("shader_type spatial; void fragment() { ALBEDO = vec3(1, 0.5, 0); }").constant,
-        Some([1.0, 0.5, 0.0])
-    );
+fn instance_uniforms_become_ordinary_ones() {
+    let code = "uniform float a; // instance uniform int no;\ninstance uniform lowp vec4 b : source_color, instance_index(2) = vec4(1);
+        instance uniform int c:instance_index(3); instance\r\nuniform float d : instance_index(4), hint_range(0, 1);";
+    let (plain, names) = without_instance_uniforms(code);
+    assert_eq!(names, ["b", "c", "d"]);
+    let expected = "uniform float a; // instance uniform int no; uniform lowp vec4 b : source_color = vec4(1); \
+        uniform int c; uniform float d : hint_range(0, 1);";
+    assert_eq!(plain.split_whitespace().collect::<Vec<_>>().join(" "), expected);
 }
 
 proptest! {
@@ -111,7 +107,7 @@ proptest! {
         has_header: bool,
         parts in prop::collection::vec(prop_oneof![
             r#"[{};()="\\/*@<>#.,\n ]{1,3}"#,
-            "void (vertex|fragment)\\(\\) ?\\{?|render_mode |cull_back|uniform (vec3|sampler2D) a|ALBEDO ?=|vec3\\(|a|1|@@>",
+            "void (vertex|fragment)\\(\\) ?\\{?|render_mode |cull_back|uniform (vec3|sampler2D) a|instance |instance_index|:|a|1|@@>",
             any::<char>().prop_map(String::from),
         ], 0..40),
     ) {
@@ -119,6 +115,6 @@ proptest! {
         let features = Features { interior: true, ..Features::default() };
         prop_assert!(splice(&code, &[features]).is_err() || has_header);
         prop_assert!(mask_tiles(&code).is_err() || has_header);
-        prop_assert!(!includes_cut(&code) && albedo_uniforms(&code).texture.is_none_or(|name| code.contains(&name)));
+        prop_assert!(!includes_cut(&code) && without_instance_uniforms(&code).1.iter().all(|name| code.contains(name)));
     }
 }

@@ -58,7 +58,7 @@ fn forces() -> impl Strategy<Value = Forces> {
     (vector(-5.0..5.0), 0.0_f32..4.0, 0.0_f32..5.0).prop_map(|(gravity, spin, strength)| Forces {
         gravity,
         vortex: Some(Vortex { centre: Vec3::ZERO, spin: Vec3::Y * spin }),
-        attraction: Some(Attraction { point: Vec3::Y, strength }),
+        attraction: Some(Attraction { point: Vec3::Y, strength, must_arrive: false }),
         ..Forces::default()
     })
 }

@@ -38,7 +38,7 @@ pub fn play(
         if kind == OneLiner::Materialize { (1.0, 0.0, EaseType::OUT) } else { (0.0, 1.0, EaseType::IN_OUT) };
 
     // The effect's setters check and clamp the arguments.
-    let mut effect = DissolveEffect::new_gd();
+    let mut effect = DissolveEffect::fitting();
     effect.set_name("one-liner");
     let spec = {
         let mut effect = effect.bind_mut();

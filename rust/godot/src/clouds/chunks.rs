@@ -11,7 +11,7 @@ use glam::{Affine3A, Mat3A, Quat};
 use godot::prelude::*;
 
 use super::chunk_mesh::ChunkMesh;
-use crate::scene::{Assets, Looks, Part, Section};
+use crate::scene::{Assets, Look, Looks, Part, Section};
 use crate::surface::{Assignment, Cut, MaterialCache, Materials, PartCut, PlacedCut, Proxy, RestSource};
 
 pub struct Chunks {
@@ -145,7 +145,9 @@ impl PartCopy {
         let others =
             other_cuts.iter().map(|other| place(&other.placed.cut, other.rest * part.rest.inverse()));
         let cuts = [place(&self.cut, Affine3A::IDENTITY)].into_iter().chain(others).collect();
-        let looks = self.mesh.surfaces.iter().map(|(surface, _)| &part.looks[*surface][..]);
+        let passes = |(surface, _): &(usize, _)| part.looks[*surface].iter().map(|look| look.for_copy_of(&part.source)).collect();
+        let looks: Vec<Vec<Look>> = self.mesh.surfaces.iter().map(passes).collect();
+        let looks = looks.iter().map(Vec::as_slice);
         (self.next, self.looks) = (Some(Materials::new(looks, cuts, false, cache)), Rc::clone(&part.looks));
     }
 

@@ -49,6 +49,16 @@ impl DotRenderer {
         }
     }
 
+    /// Makes room in the bounds for dots that are larger by `factor`.
+    pub fn grow_dots(&mut self, factor: f32) {
+        self.largest *= factor;
+    }
+
+    /// For when the batches have changed in size. The next step must be a forced one.
+    pub fn release_nodes(&mut self) {
+        self.leases.fill_with(|| None);
+    }
+
     /// Has `step` move each batch, and uploads those that have changed while they are in the cache.
     pub(super) fn step<B: Batch>(
         &mut self,

@@ -2,16 +2,18 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
-use dissolve_core::budget::{Budget, Share, device_capacity};
+use dissolve_core::budget::{Budget, device_capacity};
+use dissolve_core::sampling::Sample;
 use dissolve_core::workers::WorkerPool;
 use godot::classes::Os;
 use godot::prelude::*;
 
 use crate::clouds::{DotResources, Pool};
 use crate::engine::is_headless;
-use crate::scene::Assets;
-use crate::surface::{MaterialCache, Owners};
+use crate::scene::{Assets, Section};
+use crate::surface::{MaterialCache, Owners, SpotQuery};
 
 pub struct Resources {
     pub owners: Rc<Owners>,
@@ -29,6 +31,11 @@ impl Resources {
 
     pub fn draws(&self) -> bool {
         self.owners.draws()
+    }
+
+    /// `None` where no material needs asking, or nothing is drawn.
+    pub fn query(&self, sample: &Sample, section: &Section) -> Option<SpotQuery> {
+        self.draws().then(|| SpotQuery::new(sample, section, &self.materials.originals, &self.assets))?
     }
 
     /// Forgets what came from resources that have changed or been freed, and cancels work that nobody waits for.
@@ -67,18 +74,23 @@ pub struct Sim {
     pub has_work: Cell<bool>,
     /// An effect has started since the last step.
     pub has_new_runs: Cell<bool>,
+    /// Some runs are thinning out, so those that lack dots wait for them.
+    pub is_making_room: Cell<bool>,
+    /// Some runs have fewer dots than they want.
+    pub has_short_runs: Cell<bool>,
     capacity: Cell<usize>,
 }
 
 impl Sim {
     pub fn new(link: &SimLink) -> Self {
-        let (delta, has_work, has_new_runs, capacity) = Default::default();
+        let (delta, has_work, has_new_runs, is_making_room, has_short_runs, capacity) = Default::default();
         let pool = Rc::new(Pool::new(link.id));
-        Self { id: link.id, budget: link.budget.clone(), pool, delta, has_work, has_new_runs, capacity }
+        Self { id: link.id, budget: link.budget.clone(), pool, delta, has_work, has_new_runs, is_making_room, has_short_runs, capacity }
     }
 
     pub fn configure(&self, settings: SimSettings) {
-        self.capacity.set(settings.max_points);
+        let capacity = if settings.max_points > 0 { settings.max_points } else { capacity_of_device() };
+        self.capacity.set(capacity);
         self.pool.set_keep(settings.pool_keep);
         self.pool.dot_parent.set(settings.dot_parent);
     }
@@ -88,20 +100,22 @@ impl Sim {
     }
 
     pub fn capacity(&self) -> usize {
-        if self.capacity.get() > 0 {
-            return self.capacity.get();
-        }
+        self.capacity.get()
+    }
+
+    pub fn free_dots(&self) -> usize {
+        self.capacity().saturating_sub(self.budget.in_use())
+    }
+}
+
+fn capacity_of_device() -> usize {
+    static CAPACITY: LazyLock<usize> = LazyLock::new(|| {
         let os = Os::singleton();
         // A phone's cores, or a browser's, get about a quarter as much done.
         let worth = if os.has_feature("mobile") || os.has_feature("web") { 0.25 } else { 1.0 };
         device_capacity(os.get_processor_count() as f32 * worth)
-    }
-
-    /// Holds as many of `wanted` dots as a new layer may have; `None` if that is none.
-    pub fn reserve(&self, wanted: usize) -> Option<Share> {
-        let granted = self.budget.grant(wanted, self.capacity());
-        (granted > 0).then(|| self.budget.take(granted))
-    }
+    });
+    *CAPACITY
 }
 
 /// What a run is given whenever it is called.

@@ -12,6 +12,7 @@ mod hidden;
 mod layers;
 mod morph;
 mod prewarm;
+mod sharing;
 mod subject;
 mod surroundings;
 
@@ -23,6 +24,7 @@ pub use self::fading::Fading;
 pub use self::front::{Aim, VolumeShape};
 pub use self::handle::{Handle, RunId, Status, is_dissolved};
 pub use self::hidden::Hidden;
+pub use self::layers::{FEWEST_VOXELS, Holding};
 pub use self::morph::Morph;
 pub use self::prewarm::Prewarm;
 pub use self::subject::Subject;

@@ -13,7 +13,7 @@ use crate::spec::{EffectSpec, SurfaceSpec};
 
 /// Dots fly between the parts that both ends had at the start. Parts that join later are only cut.
 pub struct Morph {
-    layers: Layers<Flight>,
+    pub(super) layers: Layers<Flight>,
     /// The source and the destination that it began with.
     pub ends: [Subject; 2],
     /// It has been turned around in mid-flight, and runs from `ends[1]` to `ends[0]`.
@@ -63,8 +63,8 @@ impl Morph {
     }
 
     /// Flights follow from progress alone, so new ones take over without a jump.
-    fn restart_layers(&mut self, must_wait: bool, cx: Context) {
-        self.layers = Layers::default();
+    pub(super) fn restart_layers(&mut self, must_wait: bool, cx: Context) {
+        self.layers.clear();
         self.show(cx);
         self.advance_layers(must_wait, cx);
     }
@@ -80,6 +80,17 @@ impl Morph {
             self.is_forced = true;
             self.show(cx);
         }
+    }
+
+    /// Whether no time has passed for it, so that nobody would see its dots change.
+    pub fn is_fresh(&self) -> bool {
+        self.tick.seconds == 0.0
+    }
+
+    /// Drops the loose dots that are beyond its share of the budget.
+    pub fn thin(&mut self) {
+        self.layers.thin(self.is_fresh());
+        self.is_forced = true;
     }
 
     /// The source and the destination, as it runs now.
@@ -181,6 +192,7 @@ impl Morph {
         self.tick.seconds += delta;
         self.set_progress(clock.progress as f32, cx);
         let has_landed = had_landed && self.tick.to == self.along;
+        self.is_forced |= self.layers.advance_thinning(delta);
         self.step_layers(delta, cx);
         // Voxels are shown in their places for a frame before the destination takes over.
         let is_busy = !has_landed && self.ends[0].spec.surface == SurfaceSpec::Voxels;
@@ -201,12 +213,12 @@ impl Morph {
 
     /// Runs before each frame is drawn. Says whether something has happened that takes a step.
     pub fn watch(&mut self, cx: Context) -> bool {
-        self.follow_changes(cx) || self.is_forced
+        self.follow_changes(cx) || self.is_forced || self.layers.has_answers()
     }
 
     /// Runs last before each frame is drawn.
     pub fn refresh(&mut self, cx: Context) {
-        self.layers.ready.iter_mut().for_each(|layer| layer.refresh(cx.resources));
+        self.layers.refresh(cx.resources);
     }
 }
 

@@ -13,7 +13,7 @@ use crate::clouds::{DotLook, DotRenderer};
 use crate::engine::scenario_of;
 use crate::scene::{Change, Kind, Part};
 use crate::spec::SurfaceSpec;
-use crate::surface::{Materials, PartProxy};
+use crate::surface::{Materials, PartProxy, SpotQuery};
 
 /// The first finds the shaders; the rest let every pass draw them.
 const FRAMES: u32 = 4;
@@ -23,6 +23,7 @@ pub struct Prewarm {
     /// Each with its proxy, once it has found its shaders.
     parts: Vec<(Option<PartProxy>, Materials)>,
     dots: Vec<DotRenderer>,
+    queries: Vec<SpotQuery>,
     subject: Subject,
     frames_left: u32,
 }
@@ -31,6 +32,7 @@ impl Prewarm {
     /// Samples at once. `None` on a headless server, which has nothing to draw.
     pub fn new(subject: Subject, cx: Context) -> Option<Self> {
         let (spec, section, resources) = (&subject.spec, subject.target.main(), cx.resources);
+        let mut queries = Vec::new();
         for (index, layer) in spec.layers.iter().enumerate() {
             let snapped = index == 0 && spec.surface == SurfaceSpec::Voxels;
             let request = Request {
@@ -38,7 +40,7 @@ impl Prewarm {
                 max_points: layer.max_points.min(cx.sim.capacity()),
                 snapped,
             };
-            section.sample(request, &resources.workers).wait();
+            queries.extend(resources.query(&section.sample(request, &resources.workers).wait(), section));
         }
         if !resources.draws() {
             return None;
@@ -63,6 +65,7 @@ impl Prewarm {
         Some(Self {
             parts: section.parts.iter().map(materials).collect(),
             dots: dots.collect(),
+            queries,
             frames_left: FRAMES,
             subject,
         })
@@ -85,6 +88,7 @@ impl Prewarm {
         self.dots
             .iter_mut()
             .for_each(|dots| dots.prewarm(Bounds { min: centre - extent, max: centre + extent }));
+        self.queries.iter_mut().for_each(|query| query.submit(&resources.materials.originals));
         self.frames_left -= 1;
         self.frames_left > 0
     }

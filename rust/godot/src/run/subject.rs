@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use dissolve_core::field::Pattern;
+use dissolve_core::fit::scale_for;
 use glam::Vec3;
 use godot::classes::Material;
 use godot::prelude::*;
@@ -11,19 +12,28 @@ use super::Resources;
 use super::claims::Claims;
 use super::front::{Front, field_settings};
 use super::handle::DissolvedMark;
-use crate::scene::{Assets, Change, ReadOptions, Scope, SectionId, Source, Target};
+use crate::scene::{Assets, Change, ReadOptions, Scope, Section, SectionId, Source, Target, camera_of, screen_share};
 use crate::spec::{EffectSpec, PatternSpec};
 
 pub struct Subject {
     pub(super) claims: Claims,
     pub target: Target,
     pub front: Front,
+    /// Fitted to the target.
     pub spec: Rc<EffectSpec>,
+    unfitted_spec: Rc<EffectSpec>,
+    /// The factor on the lengths of an effect that fits its target.
+    scale: f32,
     mark: Option<DissolvedMark>,
 }
 
 fn options(spec: &EffectSpec, replacement: Option<Gd<Material>>) -> ReadOptions {
     ReadOptions { has_colors: !spec.layers.is_empty(), replacement }
+}
+
+fn scale_of(target: &Target) -> f32 {
+    let probes = target.main().probes();
+    scale_for(probes.max - probes.min)
 }
 
 impl Subject {
@@ -38,9 +48,11 @@ impl Subject {
     ) -> Result<Self, String> {
         let mut target = Target::read(Scope::Tree(root), options(spec, replacement), may_postpone, assets)?;
         let misses = assets.misses.get();
-        let front = Front::new(spec, field_settings(spec, root, assets), &target);
+        let (scale, unfitted_spec) = (scale_of(&target), Rc::clone(spec));
+        let spec = spec.fitted(scale);
+        let front = Front::new(&spec, field_settings(&spec, root, assets), &target);
         target.needs_second_reading |= assets.misses.get() != misses;
-        Ok(Self { claims: Claims::default(), target, front, spec: Rc::clone(spec), mark: None })
+        Ok(Self { claims: Claims::default(), target, front, spec, unfitted_spec, scale, mark: None })
     }
 
     /// One part for `volume` to cut. Its noise starts out fixed to the world, so that the edge runs on across parts.
@@ -60,12 +72,14 @@ impl Subject {
         spec.layers
             .iter_mut()
             .for_each(|layer| layer.max_points = (layer.max_points as f32 * share).ceil() as usize);
+        // One edge runs across parts of all sizes.
+        spec.fits_target = false;
         let (mut settings, spec) = (field_settings(&spec, volume, assets), Rc::new(spec));
         if !settings.world_space {
             settings.noise_transform *= target.main().posed.pose().frame;
         }
         let front = Front::new(&spec, settings, &target);
-        Ok(Self { claims: Claims::default(), target, front, spec, mark: None })
+        Ok(Self { claims: Claims::default(), target, front, unfitted_spec: Rc::clone(&spec), spec, scale: 1.0, mark: None })
     }
 
     pub fn id(&self) -> InstanceId {
@@ -76,16 +90,17 @@ impl Subject {
     /// Says whether the dots that were made for it still fit. It must be present.
     pub fn take_over(&mut self, spec: &Rc<EffectSpec>, assets: &Assets) -> bool {
         let is_half_open = self.front.cut.gone() > 0.0 && self.front.cut.gone() < 1.0;
-        let fits = spec.has_same_layers(&self.spec);
+        let earlier = Rc::clone(&self.spec);
         self.set_spec(spec, is_half_open, assets);
-        let settings = (!is_half_open).then(|| field_settings(spec, &self.target.root, assets));
+        let fits = self.spec.has_same_layers(&earlier);
+        let settings = (!is_half_open).then(|| field_settings(&self.spec, &self.target.root, assets));
         !settings.is_some_and(|settings| self.front.repattern(settings, false, &self.target)) && fits
     }
 
     /// Takes on edited settings, pattern and all. It must be present.
     pub fn retune(&mut self, spec: &Rc<EffectSpec>, assets: &Assets) {
         self.set_spec(spec, false, assets);
-        self.front.repattern(field_settings(spec, &self.target.root, assets), true, &self.target);
+        self.front.repattern(field_settings(&self.spec, &self.target.root, assets), true, &self.target);
     }
 
     fn set_spec(&mut self, spec: &Rc<EffectSpec>, blends: bool, assets: &Assets) {
@@ -93,8 +108,8 @@ impl Subject {
         if !spec.layers.is_empty() && !std::mem::replace(&mut self.target.options.has_colors, true) {
             self.target.merge(assets);
         }
-        self.spec = Rc::clone(spec);
-        self.front.restyle(spec, blends);
+        (self.spec, self.unfitted_spec) = (spec.fitted(self.scale), Rc::clone(spec));
+        self.front.restyle(&self.spec, blends);
     }
 
     /// Reads what the game has changed. It must be present.
@@ -113,6 +128,12 @@ impl Subject {
     }
 
     fn refit(&mut self, assets: &Assets) {
+        // Open holes keep their size, unless the target had no shape to measure.
+        let may_rescale = self.front.cut.gone() == 0.0 || self.front.extent() == Vec3::ZERO;
+        let scale = if may_rescale { scale_of(&self.target) } else { self.scale };
+        if std::mem::replace(&mut self.scale, scale) != scale && self.spec.fits_target {
+            self.retune(&Rc::clone(&self.unfitted_spec), assets);
+        }
         let mut settings = self.front.field().settings.clone();
         // A pattern's texture may have been built meanwhile.
         if let (Pattern::Noise, PatternSpec::Texture(texture)) = (&settings.pattern, &self.spec.field.pattern)
@@ -129,6 +150,17 @@ impl Subject {
             self.front.follow(&self.target);
         }
         has_moved
+    }
+
+    /// Changes whenever the game changes a material of one of the `section`'s parts.
+    pub fn look_version(&self, section: &Section) -> u32 {
+        let claims = self.claims.of_section(section.id);
+        claims.fold(section.revision, |sum, (_, claim)| sum.wrapping_add(claim.look_version()))
+    }
+
+    /// Roughly the share of the screen that it covers. It must be present.
+    pub fn screen_share(&self) -> f32 {
+        screen_share(camera_of(&self.target.root).as_deref(), self.front.centre(), self.front.extent().length() / 2.0)
     }
 
     /// The centre and the radius of a ball around it, in its present pose.

@@ -61,13 +61,18 @@ impl Runtime {
         self.stop_sims_outside_the_tree();
         self.follow_tree();
         self.scan_volumes();
+        self.share_budgets();
+        let held = self.dots_of_crowded_sims();
         self.step_runs();
         self.fading.retain_mut(|(sim, fading)| fading.step(sim.delta.get() as f32, &self.resources));
         self.sims.values().for_each(|sim| sim.delta.set(0.0));
         // Volumes take over from the effects that have just ended, or those targets would be whole for a frame.
         if self.scan_volumes() {
+            self.share_budgets();
             self.step_runs();
         }
+        // Runs that rest would not learn that dots have come free.
+        self.schedule.wants_step |= self.dots_of_crowded_sims() < held;
         self.resources.owners.prepare(&self.resources.materials);
         self.resources.materials.originals.ask();
         self.update_processing();

@@ -3,6 +3,7 @@
 //! A command is carried out at once if it can be. From another thread, or from a script that the engine runs in
 //! the middle of a step, it waits in a queue until the next flush of deferred calls.
 
+mod budgets;
 mod command;
 mod endings;
 mod frame;
@@ -22,7 +23,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::command::{Command, RunCommand, Start, StartKind};
 use self::frame::Schedule;
-pub use self::queries::{dots, is_dissolved, materials, statistics, with_assets};
+pub use self::queries::{dots, is_dissolved, materials, sample, statistics};
 use self::runs::Runs;
 use self::volumes::Volumes;
 pub use self::volumes::{VolumeSpec, missing_targets};

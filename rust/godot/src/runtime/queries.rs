@@ -1,13 +1,15 @@
 //! What the classes ask to know.
 
 use dissolve_core::dots::Instance;
-use godot::classes::ShaderMaterial;
+use dissolve_core::sampling::{self, Request};
+use glam::Vec3;
+use godot::classes::{RenderingServer, ShaderMaterial};
 use godot::prelude::*;
 
 use super::{Runtime, with};
 use crate::engine::report;
-use crate::run::{self, RunId, SimLink};
-use crate::scene::Assets;
+use crate::run::{self, Resources, RunId, SimLink};
+use crate::scene::{ReadOptions, Scope, Section, Target};
 
 /// An answer cannot wait in the queue, so where the runtime is out of reach it is an error and empty.
 fn ask<T: Default>(method: &str, question: impl FnOnce(&mut Runtime) -> T) -> T {
@@ -51,11 +53,29 @@ pub fn statistics(link: &SimLink) -> Vec<(&'static str, usize)> {
     })
 }
 
-/// Lends out the caches of meshes and textures.
-pub fn with_assets<T: Default>(method: &str, action: impl FnOnce(&Assets) -> T) -> T {
-    ask(method, |runtime| {
-        let result = action(&runtime.resources.assets);
-        runtime.resources.assets.sweep();
-        result
+/// The positions and sRGB colours of the voxels of `target`.
+pub fn sample(target: &Variant, request: Request) -> (Vec<Vec3>, Vec<[u8; 3]>) {
+    ask("sample", |runtime| {
+        let (resources, options) = (&runtime.resources, ReadOptions { has_colors: true, replacement: None });
+        let target = report::target_in(target, "target")
+            .and_then(|root| Target::read(Scope::Tree(&root), options, false, &resources.assets))
+            .inspect_err(|cause| report::error(format!("{cause}, so its sample is empty.")));
+        let voxels = target.map(|target| voxels_of(target.main(), request, resources)).unwrap_or_default();
+        resources.sweep();
+        voxels
     })
+}
+
+fn voxels_of(section: &Section, request: Request, resources: &Resources) -> (Vec<Vec3>, Vec<[u8; 3]>) {
+    let mut sample = sampling::sample(section.posed.body(), section.posed.pose(), request);
+    if let Some(mut query) = resources.query(&sample, section) {
+        resources.materials.originals.begin_frame();
+        query.submit(&resources.materials.originals);
+        // A shader answers only by being drawn, and the caller cannot wait for the next frame.
+        if query.is_submitted() {
+            RenderingServer::singleton().force_draw_ex().swap_buffers(false).done();
+        }
+        sample = sample.as_drawn(&query.read());
+    }
+    (sample.positions(&section.posed).collect(), sample.colors)
 }

@@ -1,26 +1,35 @@
-//! Reads what decides a material's colour.
+//! Reads the colour of a plain standard material, and tells which materials must be asked for theirs.
 
 use dissolve_core::albedo::{Albedo, Sampler, VertexColors};
 use glam::Vec4;
-use godot::classes::base_material_3d::{Feature, Flags, TextureFilter, TextureParam, Transparency};
-use godot::classes::{BaseMaterial3D, Material, RenderingServer, ShaderMaterial, Texture2D};
+use godot::classes::base_material_3d::{BillboardMode, BlendMode, DistanceFadeMode, Feature, Flags, TextureFilter, TextureParam, Transparency};
+use godot::classes::{BaseMaterial3D, Material, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
-use super::Assets;
 use crate::engine::convert::{ToCore, shades_in_srgb};
 
 /// Blended texels fainter than this get no dot.
 pub const FAINT: f32 = 0.1;
 
 /// The albedo without its texture, which may take long to read, and that texture.
-pub fn read(material: Option<&Gd<Material>>, assets: &Assets) -> (Albedo, Option<Gd<Texture2D>>) {
-    match material.cloned().map(Gd::try_cast::<BaseMaterial3D>) {
-        Some(Ok(standard)) => of_standard(&standard),
-        Some(Err(other)) => {
-            other.try_cast().ok().and_then(|shaded| of_shader(&shaded, assets)).unwrap_or_else(plain)
-        }
-        None => plain(),
-    }
+pub fn read(material: Option<&Gd<Material>>) -> (Albedo, Option<Gd<Texture2D>>) {
+    let standard = material.and_then(|material| material.clone().try_cast().ok());
+    standard.map_or_else(plain, |standard| of_standard(&standard))
+}
+
+/// Whether [`read`] misses something that decides where, whether or in what colour it draws a spot.
+pub fn needs_query(material: &Gd<Material>) -> bool {
+    let Ok(standard) = material.clone().try_cast::<BaseMaterial3D>() else {
+        return material.clone().try_cast::<ShaderMaterial>().is_ok_and(|shaded| shaded.get_shader().is_some());
+    };
+    let standard: &BaseMaterial3D = &standard;
+    [Feature::EMISSION, Feature::DETAIL, Feature::HEIGHT_MAPPING].into_iter().any(|feature| standard.get_feature(feature))
+        || [Flags::UV1_USE_TRIPLANAR, Flags::FIXED_SIZE].into_iter().any(|flag| standard.get_flag(flag))
+        || standard.is_grow_enabled()
+        || standard.get_billboard_mode() != BillboardMode::DISABLED
+        || standard.get_distance_fade() != DistanceFadeMode::DISABLED
+        || standard.get_blend_mode() != BlendMode::MIX
+        || standard.get("use_fov_override").booleanize()
 }
 
 fn plain() -> (Albedo, Option<Gd<Texture2D>>) {
@@ -75,37 +84,4 @@ fn of_standard(material: &Gd<BaseMaterial3D>) -> (Albedo, Option<Gd<Texture2D>>)
         is_unseen: false,
     };
     (albedo, texture)
-}
-
-fn of_shader(material: &Gd<ShaderMaterial>, assets: &Assets) -> Option<(Albedo, Option<Gd<Texture2D>>)> {
-    let shader = material.get_shader()?;
-    let uniforms = assets.albedo_uniforms(&shader);
-    let texture = uniforms.texture.as_ref().and_then(|name| {
-        material
-            .get_shader_parameter(name)
-            .try_to()
-            .ok()
-            .or_else(|| shader.get_default_texture_parameter(name)?.try_cast().ok())
-    });
-    let tint = uniforms.tint.as_ref().and_then(|name| {
-        let value = Some(material.get_shader_parameter(name)).filter(|value| !value.is_nil());
-        let value = value.unwrap_or_else(|| {
-            RenderingServer::singleton().shader_get_parameter_default(shader.get_rid(), name)
-        });
-        (value.try_to::<Color>().map(Color::to_core))
-            .or_else(|_| value.try_to::<Vector4>().map(Vector4::to_core))
-            .or_else(|_| value.try_to::<Vector3>().map(|rgb| rgb.to_core().extend(1.0)))
-            .ok()
-    });
-    let constant = uniforms
-        .constant
-        .map(|[red, green, blue]| Color::from_rgb(red, green, blue))
-        .map(|color| if shades_in_srgb() { color } else { color.linear_to_srgb() }.to_core());
-    let albedo = Albedo {
-        tint: tint.or(constant).unwrap_or(Vec4::ONE).with_w(1.0),
-        vertex_colors: if uniforms.vertex_color { as_shaded() } else { VertexColors::Ignored },
-        alpha_cutoff: if uniforms.has_alpha { FAINT } else { 0.0 },
-        ..Albedo::default()
-    };
-    Some((albedo, texture))
 }

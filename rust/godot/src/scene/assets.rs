@@ -1,4 +1,4 @@
-//! What has been read from meshes, textures and shaders, and what has been worked out from that.
+//! What has been read from meshes and textures, and what has been worked out from that.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -7,8 +7,7 @@ use std::sync::{Arc, Weak};
 use bytemuck::cast_slice;
 use dissolve_core::albedo::Texels;
 use dissolve_core::geometry::Geometry;
-use dissolve_core::shader::{AlbedoUniforms, albedo_uniforms};
-use godot::classes::{ArrayMesh, Mesh, MeshLibrary, RenderingServer, Shader, StandardMaterial3D, Texture2D};
+use godot::classes::{ArrayMesh, Mesh, MeshLibrary, StandardMaterial3D, Texture2D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -22,13 +21,12 @@ use crate::engine::resource_cache::{ChangeFlag, ResourceCache};
 #[derive(Default)]
 pub struct Assets {
     meshes: ResourceCache<Rc<[Arc<Geometry>]>>,
-    /// Only for the meshes that chunks are cut from.
+    /// Only for the meshes that chunks are cut from, or whose materials are asked about spots.
     mesh_arrays: ResourceCache<Rc<[VarArray]>>,
     /// Only for the meshes that are copied.
     saved_surfaces: ResourceCache<Variant>,
     libraries: ResourceCache<Rc<Tiles>>,
     textures: ResourceCache<Option<Arc<Texels>>>,
-    shaders: ResourceCache<Rc<AlbedoUniforms>>,
     /// The sprites and labels in use, whose meshes are no resources, by a hash of their vertices.
     flats: RefCell<FxHashMap<u64, Weak<Geometry>>>,
     /// The materials that give them their shaders.
@@ -116,15 +114,6 @@ impl Assets {
         texels.flatten()
     }
 
-    pub fn albedo_uniforms(&self, shader: &Gd<Shader>) -> Rc<AlbedoUniforms> {
-        let read = || {
-            let preprocessed = RenderingServer::singleton().shader_get_code(shader.get_rid());
-            let code = if preprocessed.is_empty() { shader.get_code() } else { preprocessed };
-            Some(Rc::new(albedo_uniforms(&code.to_string())))
-        };
-        self.shaders.get(shader, read).unwrap_or_default()
-    }
-
     /// Forgets all that came from resources which have changed or been freed.
     pub fn sweep(&self) {
         // First, as a library's entry keeps its meshes alive.
@@ -133,7 +122,6 @@ impl Assets {
         self.saved_surfaces.sweep();
         self.meshes.sweep();
         self.textures.sweep();
-        self.shaders.sweep();
         self.models.sweep();
         self.flats.borrow_mut().retain(|_, flat| flat.strong_count() > 0);
     }

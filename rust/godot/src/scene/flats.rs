@@ -119,7 +119,7 @@ pub fn surfaces(node: &Gd<GeometryInstance3D>, assets: &Assets) -> Vec<(Arc<Geom
         (
             assets.share(geometry),
             albedo,
-            Look { material: Some(material.upcast()), overrides: overrides.collect() },
+            Look { material: Some(material.upcast()), overrides: overrides.collect(), copied_node: None },
         )
     };
     (0..if mesh.is_valid() { server.mesh_get_surface_count(mesh) } else { 0 }).map(read).collect()

@@ -2,7 +2,10 @@
 
 mod albedo;
 mod assets;
+mod attributes;
 mod backlog;
+mod camera;
+pub mod instances;
 mod flats;
 pub mod grid;
 mod listing;
@@ -19,6 +22,8 @@ pub mod textures;
 pub mod tree_watch;
 
 pub use self::assets::Assets;
+pub use self::attributes::{Attributes, SpotTexels};
+pub use self::camera::{camera_of, screen_share};
 pub use self::listing::{IGNORE_GROUP, Listing, is_boundary};
 pub use self::look::{Look, Looks};
 pub use self::meshes::array_at;

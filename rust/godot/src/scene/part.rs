@@ -12,9 +12,10 @@ use godot::classes::base_material_3d::BillboardMode;
 use godot::classes::{MeshInstance3D, SoftBody3D};
 use godot::prelude::*;
 
+use super::instances::{self, Instance};
 use super::listing::Entry;
 use super::skin::SkinBinding;
-use super::{Assets, Looks, Source, albedo, flats};
+use super::{Kind, Look, Looks, Source, albedo, flats};
 use crate::engine::convert::ToCore;
 use crate::engine::resource_cache::ChangeFlag;
 
@@ -32,8 +33,7 @@ pub(super) enum Deformer {
         node: Gd<SoftBody3D>,
         vertices: i32,
     },
-    /// A transform and a colour for each copy of the mesh.
-    Instances(Vec<(Affine3A, Vec4)>),
+    Instances(Vec<Instance>),
 }
 
 type Surface = (Arc<Geometry>, Albedo);
@@ -113,9 +113,9 @@ impl Part {
             }
         };
         if let Deformer::Instances(instances) = &self.deformer {
-            for &(transform, tint) in instances {
-                add_copy(joints.len(), tint);
-                joints.push(self.rest * transform);
+            for instance in instances {
+                add_copy(joints.len(), instance.color);
+                joints.push(self.rest * instance.transform);
             }
         } else {
             // The node's own joint comes after its skin's.
@@ -129,7 +129,7 @@ impl Part {
     }
 
     /// Each piece's albedo with its material's present values, which a hit flash changes without a signal.
-    pub(super) fn albedos(&self, assets: &Assets) -> impl Iterator<Item = Albedo> {
+    pub(super) fn albedos(&self) -> impl Iterator<Item = Albedo> {
         let node = self.source.geometry.as_ref().filter(|node| node.is_instance_valid());
         let present = |(surface, (_, known)): (usize, &(_, Albedo))| match &self.deformer {
             Deformer::Flat(tints) => Albedo {
@@ -139,19 +139,38 @@ impl Part {
             _ => Albedo {
                 texture: known.texture.clone(),
                 is_unseen: known.is_unseen,
-                ..albedo::read(self.looks[surface][0].material.as_ref(), assets).0
+                ..albedo::read(self.looks[surface][0].material.as_ref()).0
             },
         };
         let albedos: Vec<Albedo> = self.surfaces.iter().enumerate().map(present).collect();
         (0..self.pieces.len()).map(move |piece| {
             let (copy, albedo) = (piece / albedos.len(), &albedos[piece % albedos.len()]);
             let tint = if let Deformer::Instances(instances) = &self.deformer {
-                instances[copy].1
+                instances[copy].color
             } else {
                 Vec4::ONE
             };
             albedo.tinted_by_vertex(tint)
         })
+    }
+
+    /// For each of its pieces, whether only its material's shader knows how it is drawn.
+    pub(super) fn queried_pieces(&self) -> impl Iterator<Item = bool> {
+        // A sprite's or a label's own material is known in full.
+        let is_queried = |looks: &Vec<Look>| {
+            !self.is_retired && looks[0].overrides.is_empty() && looks[0].material.as_ref().is_some_and(albedo::needs_query)
+        };
+        self.looks.iter().map(is_queried).collect::<Vec<_>>().into_iter().cycle().take(self.pieces.len())
+    }
+
+    /// A MultiMesh gives no signal when an instance moves.
+    fn follow_instances(&mut self) {
+        if let (Kind::MultiMesh(node), Deformer::Instances(known)) = (&self.source.kind, &mut self.deformer)
+            && let Some(multimesh) = node.get_multimesh().filter(|multimesh| instances::can_follow(multimesh))
+            && let Some(present) = Some(instances::read(&multimesh)).filter(|present| present.len() == known.len())
+        {
+            *known = present;
+        }
     }
 
     /// Writes its `state` and its share of `joints`. A part that has gone stays where it was, hidden.
@@ -163,6 +182,7 @@ impl Part {
             return;
         };
         state.hidden = !self.source.node.is_visible_in_tree();
+        self.follow_instances();
         let joints = &mut joints[self.first_joint..];
         match &self.deformer {
             Deformer::Mesh { node, skin, blend_shapes } => {
@@ -191,7 +211,7 @@ impl Part {
                 joints
                     .iter_mut()
                     .zip(instances)
-                    .for_each(|(joint, (instance, _))| *joint = placement * *instance);
+                    .for_each(|(joint, instance)| *joint = placement * instance.transform);
             }
             Deformer::Flat(_) => joints[0] = self.facing_camera(placement).unwrap_or(placement),
             Deformer::None => joints[0] = placement,

@@ -5,22 +5,19 @@ use std::sync::Arc;
 
 use dissolve_core::albedo::Albedo;
 use dissolve_core::geometry::Geometry;
-use glam::{Affine3A, Mat4, Vec3, Vec4};
 use godot::classes::geometry_instance_3d::ShadowCastingSetting;
 use godot::classes::mesh::ArrayFormat;
-use godot::classes::multi_mesh::TransformFormat;
-use godot::classes::{ArrayMesh, Material, Mesh, MultiMesh, SoftBody3D};
+use godot::classes::{ArrayMesh, Camera3D, Material, Mesh, SoftBody3D};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::backlog::{self, Backlog, MAX_MESH_AT_ONCE};
+use super::camera::{camera_of, is_faded_or_out_of_range};
+use super::instances::{self, Instance};
 use super::listing::Entry;
 use super::part::Deformer;
 use super::skin::Skins;
 use super::{Assets, Kind, Look, Part, Source, albedo, flats, meshes};
-
-/// A MultiMesh with more instances sheds dots from an even share of them.
-const MAX_INSTANCES: usize = 50_000;
 
 #[derive(Clone, PartialEq)]
 pub struct ReadOptions {
@@ -40,6 +37,10 @@ pub(super) struct Reader<'a> {
     backlog: Option<&'a mut Backlog>,
     /// There are so many triangles that no mesh or texture is read now.
     is_dense: bool,
+    /// Found for the first part.
+    camera: Option<Option<Gd<Camera3D>>>,
+    /// Parts on none of these layers shed no dots.
+    seen_layers: u32,
     skins: Skins,
     albedos: FxHashMap<Option<InstanceId>, Albedo>,
 }
@@ -51,6 +52,8 @@ impl<'a> Reader<'a> {
             assets,
             backlog,
             is_dense: false,
+            camera: None,
+            seen_layers: u32::MAX,
             skins: Skins::default(),
             albedos: FxHashMap::default(),
         }
@@ -60,7 +63,15 @@ impl<'a> Reader<'a> {
         let size = |entry: &Entry| self.postponable_size(&entry.source, &entry.source.mesh()?);
         self.is_dense =
             self.backlog.is_some() && entries.iter().filter_map(size).sum::<usize>() > MAX_MESH_AT_ONCE;
+        // Dots are drawn on all of their parts' layers. Where the camera sees none of those, they are for another.
+        let mask = entries.first().and_then(|entry| Some(self.camera(&entry.source)?.get_cull_mask()));
+        let is_seen = |mask: &u32| entries.iter().any(|entry| entry.source.layers() & mask != 0);
+        self.seen_layers = mask.filter(is_seen).unwrap_or(u32::MAX);
         entries.into_iter().map(|entry| self.read(entry)).collect()
+    }
+
+    fn camera(&mut self, source: &Source) -> Option<&Camera3D> {
+        self.camera.get_or_insert_with(|| camera_of(&source.node)).as_deref()
     }
 
     /// Its source must be alive. One with nothing to draw gives a part with no surfaces.
@@ -75,7 +86,11 @@ impl<'a> Reader<'a> {
                 .collect(),
             _ => Vec::new(),
         };
-        if casts_shadows_only(&source) {
+        let layers = source.layers();
+        if casts_shadows_only(&source)
+            || layers & self.seen_layers == 0
+            || is_faded_or_out_of_range(&source, self.camera(&source))
+        {
             surfaces.iter_mut().for_each(|(_, albedo, _)| albedo.is_unseen = true);
         }
         let deformer = self.deformer(&source, &surfaces);
@@ -85,7 +100,7 @@ impl<'a> Reader<'a> {
         Part {
             rest,
             looks: looks.into(),
-            layers: source.layers(),
+            layers,
             pieces: 0..0,
             is_retired: false,
             first_joint: 0,
@@ -111,10 +126,10 @@ impl<'a> Reader<'a> {
                 },
             },
             Kind::MultiMesh(node) => {
-                Deformer::Instances(node.get_multimesh().map(instances_of).unwrap_or_default())
+                Deformer::Instances(node.get_multimesh().map(|all| instances::read(&all)).unwrap_or_default())
             }
             Kind::Cells(group) => {
-                Deformer::Instances(group.transforms.iter().map(|&tile| (tile, Vec4::ONE)).collect())
+                Deformer::Instances(group.transforms.iter().map(|&tile| Instance::at(tile)).collect())
             }
             Kind::Flat => {
                 let tint =
@@ -164,11 +179,12 @@ impl<'a> Reader<'a> {
     }
 
     fn flat_surface(
-        &self,
+        &mut self,
         source: &Source,
         (geometry, albedo, own): (Arc<Geometry>, Albedo, Look),
     ) -> Surface {
         let replacement = self.options.replacement.clone().or_else(|| source.material_override());
+        let albedo = replacement.as_ref().map_or(albedo, |replacement| self.albedo(Some(replacement)));
         let own = replacement.is_none().then_some(own);
         let looks =
             own.into_iter().chain(Look::chain(replacement)).chain(Look::chain(source.material_overlay()));
@@ -177,7 +193,7 @@ impl<'a> Reader<'a> {
 
     fn albedo(&mut self, material: Option<&Gd<Material>>) -> Albedo {
         let read = || {
-            let (mut albedo, texture) = albedo::read(material, self.assets);
+            let (mut albedo, texture) = albedo::read(material);
             if let Some(texture) = texture.filter(|_| self.options.has_colors || albedo.alpha_cutoff > 0.0) {
                 let is_slow = || {
                     !self.assets.has_read(texture.instance_id())
@@ -200,23 +216,4 @@ fn casts_shadows_only(source: &Source) -> bool {
         (_, node) => node.as_ref().map(|node| node.get_cast_shadows_setting().ord()),
     };
     setting == Some(ShadowCastingSetting::SHADOWS_ONLY.ord())
-}
-
-/// The transform and colour of the visible instances.
-fn instances_of(multimesh: Gd<MultiMesh>) -> Vec<(Affine3A, Vec4)> {
-    let (buffer, total) = (multimesh.get_buffer(), multimesh.get_instance_count() as usize);
-    if buffer.is_empty() || total == 0 {
-        return Vec::new();
-    }
-    let visible = usize::try_from(multimesh.get_visible_instance_count()).unwrap_or(total);
-    let rows = if multimesh.get_transform_format() == TransformFormat::TRANSFORM_3D { 3 } else { 2 };
-    let has_colors = multimesh.is_using_colors();
-    let instance = |floats: &[f32]| {
-        let row = |index: usize| Vec4::from_slice(&floats[4 * index..]);
-        let third = if rows == 3 { row(2) } else { Vec3::Z.extend(0.0) };
-        let transform = Affine3A::from_mat4(Mat4::from_cols(row(0), row(1), third, Vec4::W).transpose());
-        (transform, if has_colors { row(rows) } else { Vec4::ONE })
-    };
-    let instances = buffer.as_slice().chunks_exact(buffer.len() / total).take(visible);
-    instances.step_by(visible.div_ceil(MAX_INSTANCES).max(1)).map(instance).collect()
 }

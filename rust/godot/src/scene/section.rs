@@ -122,8 +122,13 @@ impl Section {
     }
 
     /// The present albedo of each piece.
-    pub fn albedos(&self, assets: &Assets) -> Vec<Albedo> {
-        self.parts.iter().flat_map(|part| part.albedos(assets)).collect()
+    pub fn albedos(&self) -> Vec<Albedo> {
+        self.parts.iter().flat_map(Part::albedos).collect()
+    }
+
+    /// For each piece, whether only its material's shader knows how it is drawn.
+    pub fn queried_pieces(&self) -> Vec<bool> {
+        self.parts.iter().flat_map(Part::queried_pieces).collect()
     }
 
     /// Every layer that any of its parts is on.

@@ -14,6 +14,7 @@ mod programs;
 mod proxy;
 mod shader_probe;
 mod spliced_material;
+mod spot_query;
 mod tile_masks;
 mod uniforms;
 
@@ -23,4 +24,5 @@ pub use self::output::PartProxy;
 pub use self::overrides::Assignment;
 pub use self::owner::{PartCut, Request, Visibility};
 pub use self::owners::{Claim, Owners};
+pub use self::spot_query::SpotQuery;
 pub use self::proxy::{Proxy, set_layers};

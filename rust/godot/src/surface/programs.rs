@@ -18,6 +18,7 @@ const KEPT_PROGRAMS: usize = 512;
 pub enum Splice {
     Cuts(Vec<Features>),
     TileMask,
+    SpotQuery,
 }
 
 /// One variant of a program, ready for a material.
@@ -33,6 +34,9 @@ impl SplicedShader {
     }
 }
 
+/// A splice, and whether instance uniforms have been made ordinary ones.
+type VariantKey = (Splice, bool);
+
 /// A user's shader, and the variants made of it so far.
 pub struct Program {
     code: String,
@@ -40,27 +44,35 @@ pub struct Program {
     own_source: Option<(String, GString)>,
     /// The user's uniforms.
     pub parameters: Vec<StringName>,
-    variants: RefCell<FxHashMap<Splice, Option<Rc<SplicedShader>>>>,
+    pub instance_parameters: Vec<StringName>,
+    variants: RefCell<FxHashMap<VariantKey, Option<Rc<SplicedShader>>>>,
 }
 
 impl Program {
     /// `None` if it cannot take the splice. `complain` hears why, the first time only.
-    pub fn variant(&self, splice: &Splice, complain: impl FnOnce(&str)) -> Option<Rc<SplicedShader>> {
-        if let Some(known) = self.variants.borrow().get(splice) {
+    /// One that `is_for_copy` takes no instance slots.
+    pub fn variant(&self, splice: &Splice, is_for_copy: bool, complain: impl FnOnce(&str)) -> Option<Rc<SplicedShader>> {
+        let key = (splice.clone(), is_for_copy && !self.instance_parameters.is_empty());
+        if let Some(known) = self.variants.borrow().get(&key) {
             return known.clone();
         }
-        let built = self.build(splice);
-        let mut variants = self.variants.borrow_mut();
-        if let Some(reason) = built.as_ref().err().filter(|_| variants.values().all(Option::is_some)) {
+        // The engine would only repeat its errors.
+        let has_failed = self.variants.borrow().values().any(Option::is_none);
+        if has_failed && *splice == Splice::SpotQuery {
+            return None;
+        }
+        let built = self.build(splice, key.1);
+        if let Some(reason) = built.as_ref().err().filter(|_| !has_failed) {
             complain(reason);
         }
-        variants.entry(splice.clone()).or_insert(built.ok()).clone()
+        self.variants.borrow_mut().entry(key).or_insert(built.ok()).clone()
     }
 
-    fn build(&self, splice: &Splice) -> Result<Rc<SplicedShader>, String> {
+    fn build(&self, splice: &Splice, is_for_copy: bool) -> Result<Rc<SplicedShader>, String> {
         let (mut shader, mut names) = (Shader::new_gd(), Vec::new());
         let spliced = match (splice, &self.own_source) {
             (Splice::TileMask, _) => shader::mask_tiles(&self.code),
+            (Splice::SpotQuery, _) => shader::spot_query(&self.code),
             (Splice::Cuts(cuts), None) => shader::splice(&self.code, cuts),
             (Splice::Cuts(cuts), Some((source, path))) if cuts.len() == 1 => {
                 // Relative includes are found from the shader's path.
@@ -69,14 +81,14 @@ impl Program {
             }
             // The include that the user placed takes the first cut, and the others are spliced in beside it.
             (Splice::Cuts(cuts), Some(_)) => {
-                let first = self.build(&Splice::Cuts(vec![cuts[0]]))?;
+                let first = self.build(&Splice::Cuts(vec![cuts[0]]), false)?;
                 names.clone_from(&first.names);
                 let code = RenderingServer::singleton().shader_get_code(first.shader.get_rid());
                 shader::splice(&code.to_string(), &cuts[1..])
             }
         };
         let spliced = spliced.map_err(|error| error.to_string())?;
-        shader.set_code(&spliced.code);
+        shader.set_code(&if is_for_copy { shader::without_instance_uniforms(&spliced.code).0 } else { spliced.code });
         // A shader that fails to compile lists no uniforms, and every include has some.
         if shader.get_shader_uniform_list().is_empty() {
             return Err("it does not compile with the cut in it".into());
@@ -122,8 +134,10 @@ impl Programs {
             .filter(|name| !is_ours(name))
             .map(|name| StringName::from(&name))
             .collect();
+        // The server's list of an instance's parameters crashes with a render thread.
+        let instance_parameters = shader::without_instance_uniforms(&code).1.iter().map(StringName::from).collect();
         let program =
-            Rc::new(Program { code: code.clone(), own_source, parameters, variants: RefCell::default() });
+            Rc::new(Program { code: code.clone(), own_source, parameters, instance_parameters, variants: RefCell::default() });
         known.insert(code, Rc::clone(&program));
         Some(program)
     }
@@ -154,7 +168,7 @@ impl Programs {
         let declared =
             code.lines().filter_map(|line| line.strip_prefix("uniform ")?.split([' ', ';']).nth(1));
         let parameters = declared.map(StringName::from).collect();
-        Rc::new(Program { code: code.into(), own_source: None, parameters, variants: RefCell::default() })
+        Rc::new(Program { code: code.into(), own_source: None, parameters, instance_parameters: Vec::new(), variants: RefCell::default() })
     }
 
     /// The number of shaders made so far.

@@ -60,6 +60,7 @@ impl Proxy {
             server.instance_geometry_set_cast_shadows_setting(instance, group.tile.shadows);
         }
         let Some(node) = &source.geometry else { return };
+        server.instance_geometry_set_transparency(instance, node.get_transparency());
         let shadows = EngineEnum::from_ord(node.get_cast_shadows_setting().ord());
         server.instance_geometry_set_cast_shadows_setting(instance, shadows);
         server.instance_geometry_set_flag(

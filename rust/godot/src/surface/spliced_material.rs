@@ -14,7 +14,7 @@ use crate::scene::Look;
 pub struct SplicedMaterial {
     pub material: Gd<ShaderMaterial>,
     original: Rc<Original>,
-    overrides: Vec<(&'static str, Variant)>,
+    look: Look,
     splice: Splice,
     /// Its shader, and the program that it was made from.
     shader: Option<(Rc<SplicedShader>, Rc<Program>)>,
@@ -35,8 +35,8 @@ pub enum Refresh {
 
 impl SplicedMaterial {
     pub fn new(look: &Look, splice: Splice, originals: &Originals) -> Self {
-        let (original, overrides) = (originals.of(look.material.as_ref()), look.overrides.clone());
-        Self { material: ShaderMaterial::new_gd(), original, overrides, splice, shader: None, version: 0 }
+        let (original, look) = (originals.of(look.material.as_ref()), look.clone());
+        Self { material: ShaderMaterial::new_gd(), original, look, splice, shader: None, version: 0 }
     }
 
     /// Sets a uniform of the `include`th of those that were spliced in.
@@ -58,23 +58,26 @@ impl SplicedMaterial {
             let complain = |reason: &str| {
                 let name = source.map(|material| report::resource_name(material)).unwrap_or_default();
                 report::warning(format!(
-                    "the shader of {name} cannot be spliced, as {reason}. It is cut with a plain shader instead."
+                    "the shader of {name} cannot be spliced, as {reason}. A plain shader stands in for it."
                 ));
             };
             let fallback =
-                || originals.programs.fallback().variant(&self.splice, |reason| report::bug(reason));
-            let Some(shader) = program.variant(&self.splice, complain).or_else(fallback) else {
+                || originals.programs.fallback().variant(&self.splice, false, |reason| report::bug(reason));
+            let Some(shader) = program.variant(&self.splice, self.look.copied_node.is_some(), complain).or_else(fallback) else {
                 return Refresh::Waiting;
             };
             self.material.set_shader(&shader.shader);
             self.material.set_render_priority(source.map_or(0, |material| material.get_render_priority()));
+            for name in program.instance_parameters.iter().filter(|_| self.look.copied_node.is_some()) {
+                self.material.set_shader_parameter(name, &self.look.instance_parameter(name));
+            }
             (self.shader, self.version) = (Some((shader, Rc::clone(program))), 0);
         }
         let values = program.parameters.iter().zip(&state.values);
         for (name, (value, _)) in values.filter(|(_, (_, version))| *version > self.version) {
             self.material.set_shader_parameter(name, value);
         }
-        self.overrides.iter().for_each(|(name, value)| self.material.set_shader_parameter(*name, value));
+        self.look.overrides.iter().for_each(|(name, value)| self.material.set_shader_parameter(*name, value));
         self.version = state.version;
         if has_shader { Refresh::NewValues } else { Refresh::NewShader }
     }

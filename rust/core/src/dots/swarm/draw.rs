@@ -8,7 +8,8 @@ use fearless_simd::{Level, dispatch};
 use super::{Swarm, lifetime};
 use crate::dots::instance::{Instances, Writer};
 use crate::dots::{Batch, Drawn, InstanceBuffer, Role, Style};
-use crate::lanes::{Floats, Mask, rehash, rest_of, saturate};
+use crate::lanes::{Floats, LANES, Mask, rehash, rest_of, saturate};
+use crate::thinning::Thinning;
 
 /// The mean speed of a tumble, in radians a second.
 const SPIN: f32 = 6.0;
@@ -21,6 +22,14 @@ impl Batch for Swarm {
     fn draw(&self, buffer: InstanceBuffer) -> Drawn {
         dispatch!(Level::new(), simd => self.write(simd, buffer))
     }
+
+    fn thin(&mut self, thinning: Thinning) {
+        self.thinning = (thinning.progress < 1.0).then_some(thinning);
+        if self.thinning.is_none() {
+            self.retain(&thinning.slots(&self.sites));
+            self.style.size *= thinning.growth;
+        }
+    }
 }
 
 impl Swarm {
@@ -32,7 +41,10 @@ impl Swarm {
             let (age, seed) = (block.age.load(simd), block.seed.load(simd));
             let life = age / lifetime(seed, self.lifetime);
             let shown = Mask::from_bitmask(simd, summary.shown_dots.into());
-            let size = shown.select(size(self.style, age, life, seed) * self.scale, Floats::splat(simd, 0.0));
+            let mut size = shown.select(size(self.style, age, life, seed) * self.scale, Floats::splat(simd, 0.0));
+            if let Some(thinning) = &self.thinning {
+                size *= thinning.scales(&self.sites[index * LANES..self.sites.len().min((index + 1) * LANES)]).load(simd);
+            }
             let (position, color) = (block.position.load(simd), block.color.load(simd));
             writer.write(
                 index,

@@ -9,11 +9,12 @@ use fearless_simd::{Level, dispatch};
 
 use self::kernel::Kernel;
 use super::homes::Homes;
-use super::{Activity, BATCH, Forces, Instance, Role, Style, Tick, Wind, lane_bits, rank_order};
+use super::{Activity, BATCH, Forces, Instance, Role, Style, Tick, Wind, lane_bits, moved_bits, rank_order};
 use crate::field::{Field, Ranking};
 use crate::lanes::{Column, Columns, Floats, LANES, prefetch};
 use crate::posed::Posed;
 use crate::sampling::Sample;
+use crate::thinning::{Thinning, retain_lanes, retained};
 use crate::volume::Volume;
 
 /// Longer steps are split, so that a slow machine gets the same picture.
@@ -57,14 +58,16 @@ struct Block {
 }
 
 /// Where a block belongs. It is kept apart, as a block in flight does not read it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 struct HomeBlock {
     home: Columns,
     grain: Column,
 }
 
 /// What a block needs only under forces.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 struct Inertia {
     velocity: Columns,
     grip: Column,
@@ -110,6 +113,7 @@ pub struct Swarm {
     homes: Homes,
     /// The sample's index for each dot.
     sites: Vec<u32>,
+    thinning: Option<Thinning>,
     /// As of the last step.
     lifetime: f32,
     scale: f32,
@@ -157,6 +161,7 @@ impl Swarm {
             at_rest: None,
             homes: Homes::new(sample, sites.iter().copied()),
             sites: sites.to_vec(),
+            thinning: None,
             lifetime: 1.0,
             scale: 0.0,
         }
@@ -186,6 +191,28 @@ impl Swarm {
     pub fn remove_homes(&mut self, is_removed: impl Fn(usize) -> bool) {
         for (summary, sites) in self.summaries.iter_mut().zip(self.sites.chunks(LANES)) {
             summary.removed_homes = lane_bits(sites, &is_removed);
+        }
+    }
+
+    /// Keeps only the dots in `slots`.
+    fn retain(&mut self, slots: &[u32]) {
+        let old = std::mem::take(&mut self.summaries);
+        let summary = |slots: &[u32]| Summary {
+            shown_homes: moved_bits(slots, |block| old[block].shown_homes),
+            removed_homes: moved_bits(slots, |block| old[block].removed_homes),
+            shown_dots: moved_bits(slots, |block| old[block].shown_dots),
+            ..Summary::default()
+        };
+        self.summaries = slots.chunks(LANES).map(summary).collect();
+        retain_lanes(&mut self.blocks, slots);
+        retain_lanes(&mut self.home_blocks, slots);
+        retain_lanes(&mut self.inertia, slots);
+        retain_lanes(&mut self.orders, slots);
+        self.homes.retain(slots);
+        (self.sites, self.at_rest) = (retained(&self.sites, slots), None);
+        for slot in slots.len()..self.blocks.len() * LANES {
+            let (block, lane) = (&mut self.blocks[slot / LANES], slot % LANES);
+            (block.rank.0[lane], block.age.0[lane]) = (NEVER, 0.0);
         }
     }
 

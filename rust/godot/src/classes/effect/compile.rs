@@ -14,6 +14,7 @@ impl DissolveEffect {
     /// Its values now. Running effects hold these, so later edits do not reach them.
     pub fn compile(&self) -> EffectSpec {
         EffectSpec {
+            fits_target: self.fit_to_target,
             timing: TimingSpec {
                 duration: self.duration as f32,
                 curve: self.progress_curve.clone(),

@@ -50,7 +50,7 @@ impl DissolveEffect {
             report::error(format!(
                 "there is no preset \"{name}\", so the default effect is used. The presets are: {known}."
             ));
-            Self::new_gd()
+            Self::fitting()
         })
     }
 

@@ -27,6 +27,12 @@ declare_effect! {
     /// DissolveSim.shared().play($Enemy, effect)
     /// ```
     pub struct DissolveEffect {
+        /// Takes lengths, speeds and noise to be those for a target of 2 m, and scales them to the real one, so that a
+        /// coin and a tower look alike. It is on in the presets. Volumes, attractors and a floor in the world stay in
+        /// the world's metres.
+        #[export]
+        fit_to_target: [bool] = false;
+
         /// How long progress takes from one end to the other. Dots last up to [member dot_lifetime] longer.
         #[export_group(name = "Timing")]
         #[export(range = (0.05, 10.0, 0.01, or_greater, suffix = "s"))]
@@ -56,11 +62,11 @@ declare_effect! {
         #[export]
         pattern_texture: [Option<Gd<Texture2D>>] = None, if |e| e.pattern == Self::PATTERN_TEXTURE;
         /// How much noise roughens the front of a pattern, or one that is aimed by [method DissolveController.from_point] or [method DissolveController.along].
-        #[export(range = (0.0, 2.0, 0.01))]
-        pattern_roughness: [f64] = 0.35, within 0.0, 2.0;
+        #[export(range = (0.0, 2.0, 0.01, or_greater))]
+        pattern_roughness: [f64] = 0.35, within 0.0, 100.0;
         /// Noise cells in a metre. More make smaller holes.
-        #[export(range = (0.5, 12.0, 0.01, suffix = "/m"))]
-        noise_scale: [f64] = 3.0, within 0.5, 12.0;
+        #[export(range = (0.5, 12.0, 0.01, or_less, or_greater, suffix = "/m"))]
+        noise_scale: [f64] = 3.0, within 0.0001, 10_000.0;
         /// Shifts the noise, in metres.
         #[export]
         noise_offset: [Vector3] = Vector3::ZERO;
@@ -76,14 +82,14 @@ declare_effect! {
         #[export]
         surface_enabled: [bool] = true;
         /// The share of the surface that the glowing edge covers. Around a [DissolveVolume3D], its width in metres.
-        #[export(range = (0.001, 0.3, 0.001))]
-        edge_width: [f64] = 0.06, within 0.001, 0.3, if |e| e.surface_enabled || e.chunks_enabled;
+        #[export(range = (0.001, 0.3, 0.001, or_greater))]
+        edge_width: [f64] = 0.06, within 0.001, 100.0, if |e| e.surface_enabled || e.chunks_enabled;
         /// The colour of the edge and of the dots' glow.
         #[export(color_no_alpha)]
         edge_color: [Color] = Color::from_rgb(1.0, 0.55, 0.1), if |e| e.edge_gradient.is_none();
         /// How brightly the edge glows.
-        #[export(range = (0.0, 16.0, 0.1))]
-        edge_emission: [f64] = 6.0, within 0.0, 16.0, if |e| e.surface_enabled || e.chunks_enabled;
+        #[export(range = (0.0, 16.0, 0.1, or_greater))]
+        edge_emission: [f64] = 6.0, within 0.0, 10_000.0, if |e| e.surface_enabled || e.chunks_enabled;
         /// Paints the edge in place of [member edge_color], from its outer rim on the left to the cut on the right.
         /// Dots cool through it from right to left.
         #[export]
@@ -106,9 +112,9 @@ declare_effect! {
         #[export(range = (0.0, 0.5, 0.001, or_greater, suffix = "m"))]
         dot_size: [f64] = 0.0, within 0.0, 1000.0, if |e| e.dots_enabled;
         /// The size that dots are drawn at, as a multiple of their spacing.
-        #[export(range = (0.05, 4.0, 0.01))]
+        #[export(range = (0.05, 4.0, 0.01, or_less, or_greater))]
         dot_scale: [f64] = 1.0, within 0.01, 16.0, if |e| e.dots_enabled;
-        /// The most dots to use. A crowded [DissolveSim] grants fewer.
+        /// The most dots to use. A crowded [DissolveSim] grants fewer, and draws them larger.
         #[export(range = (0.0, 50_000.0, 1.0, or_greater))]
         max_points: [i64] = 5000, within 0.0, MAX_POINTS as f64, if |e| e.dots_enabled;
         /// The strength of the swirling field that carries loose dots.
@@ -116,12 +122,12 @@ declare_effect! {
         scatter_speed: [f64] = 3.9, within 0.0, 1000.0, if Self::has_flying_parts;
         /// Cells of that field in a metre. More make tighter swirls.
         #[export(range = (0.01, 4.0, 0.01, or_greater, suffix = "/m"))]
-        field_scale: [f64] = 0.29, within 0.0, 100.0, if Self::has_flying_parts;
+        field_scale: [f64] = 0.29, within 0.0, 10_000.0, if Self::has_flying_parts;
         /// A steady wind in the world, in metres a second.
         #[export]
         drift: [Vector3] = Vector3::new(0.0, 1.7, 0.0), if Self::has_flying_parts;
         /// How long a loose dot takes to pick up the field and the drift.
-        #[export(range = (0.0, 2.0, 0.01, suffix = "s"))]
+        #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "s"))]
         dot_ease_in: [f64] = 0.0, within 0.0, 3600.0, if Self::has_flying_parts;
         /// Tumbles loose dots. Chunks always tumble.
         #[export]
@@ -145,8 +151,8 @@ declare_effect! {
         #[export]
         dot_tint: [Color] = Color::TRANSPARENT_WHITE, if |e| e.dots_enabled && e.dot_material.is_none();
         /// How brightly a dot glows in the edge's colour as it leaves, before it cools to its own.
-        #[export(range = (0.0, 16.0, 0.1))]
-        dot_glow: [f64] = 3.0, within 0.0, 16.0, if |e| e.dots_enabled && e.dot_material.is_none();
+        #[export(range = (0.0, 16.0, 0.1, or_greater))]
+        dot_glow: [f64] = 3.0, within 0.0, 10_000.0, if |e| e.dots_enabled && e.dot_material.is_none();
 
         /// Accelerates loose dots, in metres a second squared.
         #[export_group(name = "Forces")]
@@ -169,7 +175,7 @@ declare_effect! {
         #[export(range = (0.0, 1.0, 0.01))]
         floor_pile: [f64] = 0.0, within 0.0, 1.0, if Self::has_floor;
         /// Whirls loose dots around the target's middle.
-        #[export(range = (-20.0, 20.0, 0.1, suffix = "rad/s"))]
+        #[export(range = (-20.0, 20.0, 0.1, or_less, or_greater, suffix = "rad/s"))]
         vortex_speed: [f64] = 0.0, within -100.0, 100.0, if Self::has_flying_parts;
         /// The axis of the whirl, in the world.
         #[export]
@@ -178,9 +184,10 @@ declare_effect! {
         #[export(range = (0.0, 40.0, 0.1, or_greater, suffix = "/s"))]
         attraction_strength: [f64] = 0.0, within 0.0, 1000.0, if Self::has_flying_parts;
         /// That point, in the world's axes, from the top of the target or else from [member attraction_node].
+        /// [method DissolveController.toward] replaces it.
         #[export]
         attraction_point: [Vector3] = Vector3::ZERO, if Self::has_attraction;
-        /// A [Node3D] that draws the dots, as a path from the target. See also [method DissolveController.toward].
+        /// A [Node3D] that draws the dots, as a path from the target. They reach it before they fade. See also [method DissolveController.toward].
         #[export]
         attraction_node: [NodePath] = NodePath::default(), if Self::has_attraction;
         /// The share of the target's velocity that dots leave with.
@@ -214,16 +221,16 @@ declare_effect! {
         #[export]
         filament_direction: [Vector3] = Vector3::UP, if Self::has_filaments;
         /// How far the stream goes, as a multiple of the target's size.
-        #[export(range = (0.0, 3.0, 0.01))]
+        #[export(range = (0.0, 3.0, 0.01, or_greater))]
         filament_distance: [f64] = 0.7, within 0.0, 10.0, if Self::has_filaments;
         /// Where the stream bends toward, in the world.
         #[export]
         filament_bend_direction: [Vector3] = Vector3::new(1.0, 0.5, 0.0), if Self::has_filaments;
         /// How quickly the stream bends. At 0 it is straight.
-        #[export(range = (0.0, 8.0, 0.01))]
+        #[export(range = (0.0, 8.0, 0.01, or_greater))]
         filament_bend: [f64] = 1.2, within 0.0, 50.0, if Self::has_filaments;
         /// How far the mesh swells along its normals ahead of the front, as a multiple of the target's size.
-        #[export(range = (0.0, 0.1, 0.001))]
+        #[export(range = (0.0, 0.1, 0.001, or_greater))]
         filament_swell: [f64] = 0.008, within 0.0, 0.5, if Self::has_filaments;
         /// The width of the glowing cracks ahead of the front, which reach as far as [member edge_width].
         #[export(range = (0.0, 1.0, 0.01))]
@@ -232,10 +239,10 @@ declare_effect! {
         #[export]
         filament_ripple_axis: [Vector3] = Vector3::RIGHT, if Self::has_filaments;
         /// The height of the ripple, as a multiple of the target's size.
-        #[export(range = (0.0, 0.5, 0.001))]
+        #[export(range = (0.0, 0.5, 0.001, or_greater))]
         filament_ripple_height: [f64] = 0.04, within 0.0, 2.0, if Self::has_filaments;
         /// The number of waves along the stream.
-        #[export(range = (0.0, 8.0, 0.01))]
+        #[export(range = (0.0, 8.0, 0.01, or_greater))]
         filament_ripple_waves: [f64] = 1.2, within 0.0, 50.0, if Self::has_filaments;
         /// The axis that the stream collapses along, in the world.
         #[export]
@@ -244,10 +251,10 @@ declare_effect! {
         #[export(range = (0.0, 1.0, 0.01))]
         filament_crunch: [f64] = 0.5, within 0.0, 1.0, if Self::has_filaments;
         /// The number of flecks along the target's size.
-        #[export(range = (4.0, 100.0, 0.1))]
+        #[export(range = (4.0, 100.0, 0.1, or_less, or_greater))]
         fleck_count: [f64] = 20.0, within 1.0, 1000.0, if Self::has_filaments;
         /// How far the two readings of each mask scroll over the effect, in flecks.
-        #[export(range = (0.0, 20.0, 0.1))]
+        #[export(range = (0.0, 20.0, 0.1, or_greater))]
         fleck_scroll: [f64] = 2.0, within 0.0, 1000.0, if Self::has_filaments;
         /// The width of the glowing ring around each fleck.
         #[export(range = (0.01, 1.0, 0.01))]
@@ -256,7 +263,7 @@ declare_effect! {
         #[export(range = (0.0, 1.0, 0.01))]
         fleck_darkness: [f64] = 0.85, within 0.0, 1.0, if Self::has_filaments;
         /// Distant flecks are spaced at least this far apart on screen, so that anti-aliasing keeps them.
-        #[export(range = (0.0, 24.0, 0.1, suffix = "px"))]
+        #[export(range = (0.0, 24.0, 0.1, or_greater, suffix = "px"))]
         fleck_min_pixels: [f64] = 7.0, within 0.0, 100.0, if Self::has_filaments;
         /// Replaces the cells that flecks are cut from: tiling, with red high at their centres.
         #[export]
@@ -268,6 +275,13 @@ declare_effect! {
 }
 
 impl DissolveEffect {
+    /// What is played where no effect is given.
+    pub fn fitting() -> Gd<Self> {
+        let mut effect = Self::new_gd();
+        effect.bind_mut().fit_to_target = true;
+        effect
+    }
+
     pub fn gradient(&self) -> Option<Gd<Gradient>> {
         self.edge_gradient.clone()
     }

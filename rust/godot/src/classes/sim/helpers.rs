@@ -11,7 +11,6 @@ use super::DissolveSim;
 use crate::engine::convert::{ToCore, ToEngine, color};
 use crate::engine::report;
 use crate::runtime;
-use crate::scene::{ReadOptions, Scope, Target};
 
 const FINEST: f64 = 1e-4;
 
@@ -185,7 +184,8 @@ impl DissolveSim {
     }
 
     /// The voxels that would stand in for `target`, a [Node3D], in its present pose: their `positions` in the world
-    /// and their sRGB `colors`. A `dot_size` of 0 is the finest that fits `max_points`.
+    /// and their sRGB `colors`. A `dot_size` of 0 is the finest that fits `max_points`. A [ShaderMaterial] gives its
+    /// colours by being drawn, so with one this call draws an extra frame.
     ///
     /// ```gdscript
     /// var voxels := DissolveSim.sample($Statue, 0.0, 2000)
@@ -193,27 +193,11 @@ impl DissolveSim {
     /// ```
     #[func]
     fn sample(target: Variant, dot_size: f64, max_points: i64) -> VarDictionary {
-        let (positions, colors) = runtime::with_assets("sample", |assets| {
-            let options = ReadOptions { has_colors: true, replacement: None };
-            let target = report::target_in(&target, "target")
-                .and_then(|root| Target::read(Scope::Tree(&root), options, false, assets));
-            let target =
-                target.inspect_err(|cause| report::error(format!("{cause}, so its sample is empty.")));
-            let Some(target) =
-                target.ok().filter(|_| are_finite("sample", &[("dot_size", dot_size.is_finite())]))
-            else {
-                return Default::default();
-            };
-            let request = Request {
-                dot_size: dot_size.clamp(0.0, 1e9) as f32,
-                max_points: count(max_points),
-                snapped: true,
-            };
-            let posed = &target.main().posed;
-            let sample = sampling::sample(posed.body(), posed.pose(), request);
-            let colors = sample.colors.iter().map(|&srgb| color(Vec3::from(srgb.map(f32::from)) / 255.0));
-            (packed(sample.positions(posed)), colors.collect())
-        });
+        let request = Request { dot_size: dot_size.clamp(0.0, 1e9) as f32, max_points: count(max_points), snapped: true };
+        let is_valid = are_finite("sample", &[("dot_size", dot_size.is_finite())]);
+        let (positions, colors) = if is_valid { runtime::sample(&target, request) } else { Default::default() };
+        let colors = colors.iter().map(|&srgb| color(Vec3::from(srgb.map(f32::from)) / 255.0)).collect();
+        let positions = packed(positions);
         cloud(positions, colors)
     }
 }

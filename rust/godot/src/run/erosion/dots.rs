@@ -37,6 +37,22 @@ impl Erosion {
         (self.subject, inherited, self.fading)
     }
 
+    /// Whether no time has passed for it, so that nobody would see its dots change.
+    pub fn is_fresh(&self) -> bool {
+        self.tick.seconds == 0.0
+    }
+
+    /// Whether other loose dots could take the place of its own unseen.
+    pub fn is_calm(&self) -> bool {
+        self.is_fresh() || !(self.has_dots_in_air || self.has_stand_ins())
+    }
+
+    /// Drops the loose dots that are beyond its share of the budget.
+    pub fn thin(&mut self) {
+        self.layers.thin(self.is_calm());
+        self.is_forced = true;
+    }
+
     /// The sections that should have layers and have none yet.
     pub(super) fn unsampled_sections(&self) -> impl Iterator<Item = &Section> {
         let (target, spec) = (&self.subject.target, &self.subject.spec);
@@ -72,14 +88,14 @@ impl Erosion {
     }
 
     /// Lets the present dots fade, and makes new ones for a new field or shape.
-    pub(super) fn restart_layers(&mut self, cx: Context) {
+    pub fn restart_layers(&mut self, cx: Context) {
         let had_stand_ins = self.has_stand_ins();
         // Dots that have not moved yet leave nothing behind.
         if self.tick.seconds > 0.0 && !self.layers.ready.is_empty() {
             self.detach_layers(|_| true);
             self.gone_at_start = self.gone;
         }
-        self.layers = Layers::default();
+        self.layers.clear();
         self.start_layers(had_stand_ins, cx);
     }
 

@@ -16,7 +16,7 @@ use crate::scene::Change;
 use crate::spec::EffectSpec;
 
 pub struct Erosion {
-    layers: Layers<Swarm>,
+    pub(super) layers: Layers<Swarm>,
     /// The layers of parts that its target no longer has.
     fading: Vec<Fading>,
     pub subject: Subject,
@@ -34,6 +34,8 @@ pub struct Erosion {
     is_new: bool,
     /// Some dot was away from home after the last step.
     has_dots_away: bool,
+    /// Some dot was moving in the last step.
+    has_dots_in_air: bool,
     dots: DotState,
 }
 
@@ -69,6 +71,7 @@ impl Erosion {
             is_forced: true,
             is_new: inherited.is_none(),
             has_dots_away: false,
+            has_dots_in_air: inherited.is_some(),
             dots: DotState::Wanted,
         };
         if let Some(InheritedDots { layers, tick }) = inherited {
@@ -81,7 +84,7 @@ impl Erosion {
 
     /// Starts again with edited settings, with dots in the air as if it had been playing so all along.
     pub fn retune(&mut self, spec: &Rc<EffectSpec>, cx: Context) {
-        self.layers = Layers::default();
+        self.layers.clear();
         self.subject.retune(spec, &cx.resources.assets);
         let chosen_attractor = self.surroundings.chosen_attractor;
         self.surroundings = Surroundings::new(&self.subject);
@@ -191,13 +194,14 @@ impl Erosion {
         if !is_watched {
             self.is_forced |= self.layers.follow(std::slice::from_ref(&self.subject), cx);
         }
+        self.is_forced |= self.layers.advance_thinning(delta);
         let activity = self.step_layers(delta, cx);
-        self.has_dots_away = activity.away;
+        (self.has_dots_away, self.has_dots_in_air) = (activity.away, activity.moving);
         if is_closed && has_moved && !activity.away {
             self.surroundings.lay_floor(&self.subject);
         }
 
-        let is_easing = self.subject.front.ease_glow(delta) || self.tick.scale < 1.0;
+        let is_easing = self.subject.front.ease_glow(delta) || self.tick.scale < 1.0 || self.layers.is_thinning();
         let is_sampling = self.layers.is_pending() || !self.subject.target.backlog.is_empty();
         // A part that never stops changing must not keep a timed effect from ending.
         let is_waiting = is_sampling || (has_unsampled_parts && !self.drive.is_timed() && !is_closed);
@@ -227,7 +231,7 @@ impl Erosion {
         if has_changed {
             self.show(cx);
         }
-        let has_new_dots = self.layers.follow(std::slice::from_ref(&self.subject), cx);
+        let has_new_dots = self.layers.follow(std::slice::from_ref(&self.subject), cx) || self.layers.has_answers();
         self.is_forced |= has_new_dots;
         let has_new_parts = is_resting && self.unsampled_sections().next().is_some();
         has_changed || has_moved || has_new_dots || has_new_parts || (is_resting && self.is_forced)
@@ -235,7 +239,7 @@ impl Erosion {
 
     /// Runs last before each frame is drawn.
     pub fn refresh(&mut self, cx: Context) {
-        self.layers.ready.iter_mut().for_each(|layer| layer.refresh(cx.resources));
+        self.layers.refresh(cx.resources);
         self.fading.iter_mut().for_each(|fading| fading.refresh(cx.resources));
     }
 }

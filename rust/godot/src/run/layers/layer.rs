@@ -5,13 +5,20 @@ use std::sync::Arc;
 use dissolve_core::budget::Share;
 use dissolve_core::dots::{Batch, Flight, Role, Swarm};
 use dissolve_core::sampling::Sample;
+use dissolve_core::thinning::Thinning;
 
+use super::allowance::Grant;
 use super::overlap::Overlap;
+use super::pending::SampledEnd;
 use crate::clouds::{Cloud, Renderer};
 use crate::engine::{hash_of, scenario_of};
 use crate::run::{Resources, Subject};
 use crate::scene::{Kind, Section, SectionId};
 use crate::spec::{EffectSpec, MotionSpec};
+use crate::surface::SpotQuery;
+
+/// A material whose values keep changing is asked again once in this many frames.
+const FRAMES_BETWEEN_QUERIES: u32 = 6;
 
 /// What swarms and flights have in common. Sites are indices into the sample at one `end`.
 pub trait Dots: Batch {
@@ -51,6 +58,8 @@ pub struct Layer<B> {
     pub cloud: Cloud<B>,
     /// Chunks take nothing from the budget.
     pub share: Option<Share>,
+    pub(super) grant: Grant,
+    pub(super) thinning: Option<Thinning>,
     ends: Vec<End>,
 }
 
@@ -62,6 +71,10 @@ struct End {
     albedos: Vec<u64>,
     /// Changes whenever the albedos may have.
     look_version: Option<u32>,
+    /// The same, as of the last time that the materials were asked.
+    queried_version: u32,
+    query: Option<SpotQuery>,
+    frames_since_query: u32,
 }
 
 impl<B> Layer<B> {
@@ -74,6 +87,11 @@ impl<B> Layer<B> {
             LayerKind::Dots(index) => spec.layers.get(index).map(|layer| &layer.motion),
             LayerKind::Chunks => spec.chunks.as_ref(),
         }
+    }
+
+    /// That of the end with the most.
+    pub(super) fn site_count(&self) -> usize {
+        self.ends.iter().map(|end| end.sample.sites.len()).max().unwrap_or(0)
     }
 
     pub(super) fn dots_on_live_parts(&self, source: &Subject) -> usize {
@@ -91,6 +109,10 @@ impl<B> Layer<B> {
         if let Renderer::Chunks(chunks) = &mut self.cloud.renderer {
             chunks.refresh(&resources.materials);
         }
+        for end in &mut self.ends {
+            end.frames_since_query = end.frames_since_query.saturating_add(1);
+            end.query.iter_mut().for_each(|query| query.submit(&resources.materials.originals));
+        }
     }
 }
 
@@ -99,18 +121,22 @@ impl<B: Dots> Layer<B> {
         kind: LayerKind,
         cloud: Cloud<B>,
         sections: &[&Section],
-        samples: Vec<Arc<Sample>>,
+        ends: Vec<SampledEnd>,
         share: Option<Share>,
+        grant: Grant,
     ) -> Self {
-        let end = |(section, sample): (&&Section, _)| End {
+        let end = |(section, end): (&&Section, SampledEnd)| End {
             section: section.id,
-            sample,
+            sample: end.sample,
+            queried_version: end.look_version,
+            query: None,
+            frames_since_query: FRAMES_BETWEEN_QUERIES,
             overlap: Overlap::default(),
             albedos: Vec::new(),
             // A section that has not changed since it was read a moment ago has its sample's colours.
             look_version: section.is_new().then_some(0),
         };
-        Self { kind, cloud, share, ends: sections.iter().zip(samples).map(end).collect() }
+        Self { kind, cloud, share, grant, thinning: None, ends: sections.iter().zip(ends).map(end).collect() }
     }
 
     /// Takes on the world, layers and colours of its parts, and leaves out what other effects have removed of them.
@@ -128,7 +154,11 @@ impl<B: Dots> Layer<B> {
                     .for_each(|batch| batch.remove_homes(index, |site| removed[site]));
                 is_forced = true;
             }
-            is_forced |= is_dots && self.recolor(index, subject, section, resources);
+            if is_dots {
+                let version = subject.look_version(section);
+                is_forced |= self.recolor(index, version, section, resources);
+                is_forced |= self.recolor_by_query(index, version, section, resources);
+            }
             if index == 0 && resources.draws() {
                 self.follow_source(subject, section, resources);
             }
@@ -152,11 +182,25 @@ impl<B: Dots> Layer<B> {
         }
     }
 
+    /// As [`Self::recolor`], for the materials that must be asked. The answer comes a frame later.
+    fn recolor_by_query(&mut self, index: usize, version: u32, section: &Section, resources: &Resources) -> bool {
+        let end = &mut self.ends[index];
+        let Some(query) = end.query.take_if(|query| query.is_submitted()) else {
+            if end.queried_version != version && end.query.is_none() && end.frames_since_query >= FRAMES_BETWEEN_QUERIES {
+                (end.query, end.queried_version) = (resources.query(&end.sample, section), version);
+            }
+            return false;
+        };
+        let mut colors = vec![None; end.sample.sites.len()];
+        query.read().into_iter().for_each(|(site, answer)| colors[site] = answer.look.map(|look| look.color));
+        end.frames_since_query = 0;
+        self.cloud.batches.iter_mut().for_each(|batch| batch.recolor(index, |site| colors[site]));
+        true
+    }
+
     /// Gives the dots at home the colours that their parts have now. Says whether any were new.
-    fn recolor(&mut self, index: usize, subject: &Subject, section: &Section, resources: &Resources) -> bool {
+    fn recolor(&mut self, index: usize, version: u32, section: &Section, resources: &Resources) -> bool {
         let (end, body) = (&mut self.ends[index], section.posed.body());
-        let claims = subject.claims.of_section(section.id);
-        let version = claims.fold(section.revision, |sum, (_, claim)| sum.wrapping_add(claim.look_version()));
         // No cut follows the materials of a part that voxels replace, or the tint of a sprite or a label.
         let is_polled = self.cloud.role == Role::Voxel
             || section.live_parts().any(|part| matches!(part.source.kind, Kind::Flat));
@@ -167,9 +211,13 @@ impl<B: Dots> Layer<B> {
         if end.albedos.is_empty() {
             end.albedos = body.pieces.iter().map(|piece| hash_of(&piece.albedo)).collect();
         }
-        let albedos = section.albedos(&resources.assets);
-        let is_new = |(albedo, known): (_, &mut u64)| std::mem::replace(known, hash_of(albedo)) != *known;
-        let are_new: Vec<bool> = albedos.iter().zip(&mut end.albedos).map(is_new).collect();
+        let (albedos, queried) = (section.albedos(), section.queried_pieces());
+        // A queried piece is given a hash that no albedo has, so that it is recoloured should it turn plain.
+        let is_new = |((albedo, is_queried), known): ((_, bool), &mut u64)| {
+            let is_queried = is_queried && resources.draws();
+            std::mem::replace(known, if is_queried { 0 } else { hash_of(albedo) }) != *known && !is_queried
+        };
+        let are_new: Vec<bool> = albedos.iter().zip(queried).zip(&mut end.albedos).map(is_new).collect();
         if !are_new.contains(&true) {
             return false;
         }

@@ -1,25 +1,33 @@
-//! The one way from a sample to the screen: reserve dots, sample, make a cloud, and keep it in line with the target.
+//! The one way from a sample to the screen: reserve dots, sample, ask the materials, make a cloud,
+//! and keep it in line with the target.
 //!
 //! An erosion's layers have one end, and a morph's have two.
 
+mod allowance;
 mod layer;
 mod overlap;
+mod pending;
 mod style;
 
 use std::sync::Arc;
 
-use dissolve_core::budget::Share;
 use dissolve_core::chunks;
 use dissolve_core::dots::{Instance, Role, Style};
 use dissolve_core::sampling::{Request, Sample};
 
 pub use self::layer::{Dots, Layer, LayerKind};
-use self::style::{DotSizes, PIVOT_STYLE};
-use super::{Context, Subject};
+pub use self::allowance::Holding;
+use self::allowance::Grant;
+use self::pending::{Pending, PendingDots, SampledEnd};
+use self::style::PIVOT_STYLE;
+use super::{Context, Resources, Subject};
 use crate::clouds::{Chunks, Cloud, DotLook, DotRenderer, RenderSettings, Renderer};
 use crate::engine::scenario_of;
-use crate::scene::{Sampling, Section, SectionId};
+use crate::scene::{Section, SectionId};
 use crate::spec::SurfaceSpec;
+
+/// Fewer voxels than this show no shape, so a crowded effect is cut instead.
+pub const FEWEST_VOXELS: usize = 24;
 
 /// What a layer's batches are made from.
 pub struct Input<'a> {
@@ -31,32 +39,48 @@ pub struct Input<'a> {
     pub style: Style,
 }
 
-/// A layer whose dots are still being sampled, and the budget that is held for them.
-struct Pending {
-    kind: LayerKind,
-    sections: Vec<SectionId>,
-    samplings: Vec<Sampling>,
-    share: Option<Share>,
-}
-
 pub struct Layers<B> {
     pub ready: Vec<Layer<B>>,
     pending: Vec<Pending>,
     /// The source's sections that layers have been requested for.
     requested: Vec<SectionId>,
-    /// For each of the effect's layers, the size of its first dots, which those of later sections match.
-    sizes: Vec<Option<DotSizes>>,
+    /// For each of the effect's layers, the spacing of its first dots, which those of later sections match.
+    spacings: Vec<Option<f32>>,
+    /// The share of the dots that it wants which the budget allows; `None` until that has been worked out.
+    ratio: Option<f32>,
+    /// The dots of the layers that the budget had no room for.
+    refused: usize,
 }
 
 impl<B> Default for Layers<B> {
     fn default() -> Self {
-        Self { ready: Vec::new(), pending: Vec::new(), requested: Vec::new(), sizes: Vec::new() }
+        Self { ready: Vec::new(), pending: Vec::new(), requested: Vec::new(), spacings: Vec::new(), ratio: None, refused: 0 }
     }
 }
 
 impl<B: Dots> Layers<B> {
     pub fn is_pending(&self) -> bool {
         !self.pending.is_empty()
+    }
+
+    fn ratio(&self) -> f32 {
+        self.ratio.unwrap_or(1.0)
+    }
+
+    /// Drops every layer, and keeps its share of the budget for the next.
+    pub fn clear(&mut self) {
+        *self = Self { ratio: self.ratio, ..Self::default() };
+    }
+
+    /// Whether some layer waits only to be collected.
+    pub fn has_answers(&self) -> bool {
+        self.pending.iter().filter_map(|pending| pending.dots.as_ref()).any(PendingDots::has_answers)
+    }
+
+    /// Runs last before each frame is drawn.
+    pub fn refresh(&mut self, resources: &Resources) {
+        self.ready.iter_mut().for_each(|layer| layer.refresh(resources));
+        self.pending.iter_mut().filter_map(|pending| pending.dots.as_mut()).for_each(|dots| dots.refresh(resources));
     }
 
     pub fn has_requested(&self, section: SectionId) -> bool {
@@ -69,33 +93,32 @@ impl<B: Dots> Layers<B> {
         let (spec, ids) = (&ends[0].spec, || sections.iter().map(|section| section.id).collect());
         self.requested.retain(|&id| ends[0].target.section(id).is_some());
         self.requested.push(sections[0].id);
-        self.sizes.resize(spec.layers.len(), None);
+        self.spacings.resize(spec.layers.len(), None);
         for (index, layer) in spec.layers.iter().enumerate() {
             let kind = LayerKind::Dots(index);
             let siblings = self.ready.iter().filter(|sibling| sibling.kind == kind);
             let in_use =
                 dots_elsewhere + siblings.map(|sibling| sibling.dots_on_live_parts(&ends[0])).sum::<usize>();
-            let Some(share) = cx.sim.reserve(layer.max_points.saturating_sub(in_use)) else { continue };
-            let request = Request {
-                dot_size: self.sizes[index].map_or(layer.dot_size, |sizes| sizes.spacing),
-                max_points: share.count(),
-                snapped: style::role(spec, index) == Role::Voxel,
-            };
-            let samplings =
-                sections.iter().map(|section| section.sample(request, &cx.resources.workers)).collect();
-            self.pending.push(Pending { kind, sections: ids(), samplings, share: Some(share) });
+            let wanted = layer.max_points.saturating_sub(in_use).min(cx.sim.capacity());
+            let (due, snapped) = (Grant { wanted, granted: 0 }.due(self.ratio()), style::role(spec, index) == Role::Voxel);
+            let granted = due.min(cx.sim.free_dots());
+            let is_too_few = granted < FEWEST_VOXELS.min(wanted) || (granted < due && cx.sim.is_making_room.get());
+            if wanted == 0 || (snapped && is_too_few) {
+                self.refused += wanted;
+                continue;
+            }
+            // Loose dots are sampled in full and then thinned, so that like targets share one sample.
+            let max_points = if snapped { granted } else { wanted };
+            let request = Request { dot_size: self.spacings[index].unwrap_or(layer.dot_size), max_points, snapped };
+            let dots = PendingDots::new(request, wanted, cx.sim.budget.take(granted), sections, cx);
+            self.pending.push(Pending { kind, sections: ids(), dots: Some(dots) });
         }
         if spec.chunks.is_some() {
-            self.pending.push(Pending {
-                kind: LayerKind::Chunks,
-                sections: ids(),
-                samplings: Vec::new(),
-                share: None,
-            });
+            self.pending.push(Pending { kind: LayerKind::Chunks, sections: ids(), dots: None });
         }
     }
 
-    /// Makes the layers whose samples are ready, or all of them if it `must_wait`. Gives the new ones.
+    /// Makes the layers that are ready, after waiting for their samples if it `must_wait`. Gives the new ones.
     pub fn collect(
         &mut self,
         ends: &[Subject],
@@ -103,15 +126,18 @@ impl<B: Dots> Layers<B> {
         cx: Context,
         batches: impl Fn(Input) -> Vec<B>,
     ) -> &mut [Layer<B>] {
-        let is_ready =
-            |pending: &mut Pending| must_wait || pending.samplings.iter().all(Sampling::is_finished);
-        let (known, finished) = (self.ready.len(), self.pending.extract_if(.., is_ready).collect::<Vec<_>>());
-        for pending in finished {
+        let known = self.ready.len();
+        for mut pending in std::mem::take(&mut self.pending) {
             let sections = ends.iter().zip(&pending.sections).map(|(end, &id)| end.target.section(id));
             let Some(sections) = sections.collect::<Option<Vec<_>>>() else { continue };
-            let layer = match pending.kind {
-                LayerKind::Dots(index) => self.make_dots(index, pending, &ends[0], &sections, cx, &batches),
-                LayerKind::Chunks => make_chunks(&ends[0], &sections, cx, &batches),
+            let both: Vec<_> = ends.iter().zip(sections.iter().copied()).collect();
+            if pending.dots.as_mut().is_some_and(|dots| !dots.advance(&both, self.ratio(), must_wait, cx)) {
+                self.pending.push(pending);
+                continue;
+            }
+            let layer = match (pending.kind, pending.dots) {
+                (LayerKind::Dots(index), Some(dots)) => self.make_dots(index, dots, &ends[0], &sections, cx, &batches),
+                _ => make_chunks(&ends[0], &sections, cx, &batches),
             };
             self.ready.extend(layer);
         }
@@ -122,19 +148,20 @@ impl<B: Dots> Layers<B> {
     fn make_dots(
         &mut self,
         index: usize,
-        pending: Pending,
+        PendingDots { mut share, grant, ends, .. }: PendingDots,
         source: &Subject,
         sections: &[&Section],
         cx: Context,
         batches: impl Fn(Input) -> Vec<B>,
     ) -> Option<Layer<B>> {
-        let (granted, spec) = (pending.share?.count(), &source.spec);
-        let samples: Vec<Arc<Sample>> =
-            pending.samplings.iter().map(|sampling| or_origin(sampling.wait())).collect();
+        if grant.granted == 0 {
+            self.refused += grant.wanted;
+            return None;
+        }
+        let (spec, samples) = (&source.spec, ends.iter().map(|end| Arc::clone(&end.sample)).collect::<Vec<_>>());
         let spacings = || samples.iter().map(|sample| sample.dot_size).filter(|&size| size > 0.0);
         let spacing = spacings().next()?;
-        let sizes = *self.sizes[index].get_or_insert_with(|| DotSizes::new(spec, index, spacing, granted));
-        let style = sizes.style(spec, index, spacing);
+        let style = style::style(spec, index, [*self.spacings[index].get_or_insert(spacing), spacing], grant);
 
         let count = samples.iter().map(|sample| sample.sites.len()).max()?;
         let largest = style.size * spacings().fold(spacing, f32::max) / spacing;
@@ -143,7 +170,8 @@ impl<B: Dots> Layers<B> {
             DotRenderer::new(count, largest, look, render_settings(source, sections[0]), &cx.sim.pool);
         let batches = batches(Input { sections, samples: &samples, chunk_ranks: None, style });
         let cloud = Cloud { batches, role: style.role, renderer: Renderer::Dots(renderer) };
-        Some(Layer::new(pending.kind, cloud, sections, samples, Some(cx.sim.budget.take(count))))
+        share.shrink_to(count);
+        Some(Layer::new(LayerKind::Dots(index), cloud, sections, ends, Some(share), grant))
     }
 
     /// Whether voxels or chunks are drawn in the place of a part, at one `end`.
@@ -183,8 +211,8 @@ fn make_chunks<B: Dots>(
     let landings = sections[1..]
         .iter()
         .map(|section| Sample { sites: section.probes().sites.clone(), ..Sample::default() });
-    let samples: Vec<Arc<Sample>> =
-        [chunks::pivots(&pieces)].into_iter().chain(landings).map(Arc::new).map(or_origin).collect();
+    let ends: Vec<_> = [chunks::pivots(&pieces)].into_iter().chain(landings).map(Arc::new).map(SampledEnd::new).collect();
+    let samples: Vec<_> = ends.iter().map(|end| Arc::clone(&end.sample)).collect();
     let gone = match source.spec.surface {
         SurfaceSpec::Cut { .. } => Some(ranks.clone()),
         SurfaceSpec::Voxels => Some(vec![0.0; ranks.len()]),
@@ -195,12 +223,7 @@ fn make_chunks<B: Dots>(
     let batches =
         batches(Input { sections, samples: &samples, chunk_ranks: Some(ranks), style: PIVOT_STYLE });
     let cloud = Cloud { batches, role: Role::Pivot, renderer: Renderer::Chunks(renderer) };
-    Some(Layer::new(LayerKind::Chunks, cloud, sections, samples, None))
-}
-
-/// An end with nothing to sample is one point, of no size, at its origin.
-fn or_origin(sample: Arc<Sample>) -> Arc<Sample> {
-    if sample.sites.is_empty() { Arc::new(Sample::origin()) } else { sample }
+    Some(Layer::new(LayerKind::Chunks, cloud, sections, ends, None, Grant::default()))
 }
 
 pub fn render_settings(subject: &Subject, section: &Section) -> RenderSettings {

@@ -1,0 +1,106 @@
+//! What a vertex shader would be given at a spot between vertices.
+
+use dissolve_core::body::Rig;
+use dissolve_core::sampling::Site;
+use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use godot::classes::mesh::ArrayType;
+use godot::prelude::*;
+
+use super::instances::Instance;
+use super::part::Deformer;
+use super::{Assets, Part, Section, array_at};
+use crate::engine::convert::ToCore;
+
+/// The texels of one spot, in the order that `spot_query.gdshaderinc` gives.
+pub type SpotTexels = [Vec4; 10];
+
+/// The arrays of one surface that its geometry leaves out. Each is empty, or has an entry for each vertex.
+pub struct Attributes<'a> {
+    section: &'a Section,
+    part: &'a Part,
+    /// Where the part's node is drawn, and the inverse of that.
+    pub transform: Affine3A,
+    to_node: Affine3A,
+    normals: PackedVector3Array,
+    tangents: PackedFloat32Array,
+    second_uvs: PackedVector2Array,
+    customs: [PackedFloat32Array; 4],
+}
+
+impl<'a> Attributes<'a> {
+    /// `None` if the part is not drawn.
+    pub fn new(section: &'a Section, part: &'a Part, surface: usize, assets: &Assets) -> Option<Self> {
+        let transform = part.source.transform().filter(|transform| transform.matrix3.determinant() != 0.0)?;
+        let arrays = part.mesh().and_then(|mesh| assets.mesh_arrays(&mesh).get(surface).cloned()).unwrap_or_default();
+        // Bytes are read as RGBA8, the usual one of their formats.
+        let custom = |kind| match array_at::<u8>(&arrays, kind).as_slice() {
+            [] => array_at::<f32>(&arrays, kind),
+            bytes => bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect(),
+        };
+        Some(Self {
+            section,
+            part,
+            transform,
+            to_node: transform.inverse(),
+            normals: array_at(&arrays, ArrayType::NORMAL),
+            tangents: array_at(&arrays, ArrayType::TANGENT),
+            second_uvs: array_at(&arrays, ArrayType::TEX_UV2),
+            customs: [ArrayType::CUSTOM0, ArrayType::CUSTOM1, ArrayType::CUSTOM2, ArrayType::CUSTOM3].map(custom),
+        })
+    }
+
+    /// The texels of a site on this surface, and the rows of its MultiMesh instance's transform.
+    pub fn at(&self, site: &Site) -> (SpotTexels, [Vec4; 3]) {
+        let (posed, index) = (&self.section.posed, site.spot.piece as usize);
+        let (piece, corners) = (&posed.body().pieces[index], site.corners(posed.body()));
+        let (geometry, vertices) = (&piece.geometry, piece.geometry.positions.len());
+        let blend = |value: &dyn Fn(usize) -> Option<Vec4>| -> Option<Vec4> {
+            corners.iter().map(|&(vertex, share)| Some(value(vertex)? * share)).sum()
+        };
+        let floats = |array: &PackedFloat32Array| {
+            let count = (array.len() / vertices).min(4);
+            blend(&|vertex| {
+                let mut value = Vec4::W;
+                value.as_mut()[..count].copy_from_slice(&array.as_slice()[vertex * count..][..count]);
+                (count > 0).then_some(value)
+            })
+        };
+
+        let at_rest = corners.map(|(vertex, _)| geometry.positions[vertex]);
+        let points = match piece.rig {
+            Rig::Rigid => at_rest,
+            _ => corners.map(|(vertex, _)| self.to_node.transform_point3(piece.vertex(vertex, posed.pose()).into())),
+        };
+        let position: Vec3 = points.iter().zip(corners).map(|(&point, (_, share))| point * share).sum();
+        // Normals turn as their triangle has.
+        let face = |[a, b, c]: [Vec3; 3]| (c - a).cross(b - a).normalize_or(Vec3::Z);
+        let turn = Quat::from_rotation_arc(face(at_rest), face(points));
+        let normal = blend(&|vertex| Some(self.normals.get(vertex)?.to_core().extend(0.0)));
+        let normal = turn * normal.and_then(|normal| normal.truncate().try_normalize()).unwrap_or(face(at_rest));
+        let tangent = floats(&self.tangents).unwrap_or(Vec4::new(1.0, 0.0, 0.0, 1.0));
+        let uvs = blend(&|vertex| {
+            let second = self.second_uvs.get(vertex).unwrap_or_default();
+            Some(geometry.uvs.get(vertex).copied().unwrap_or_default().extend(second.x).extend(second.y))
+        });
+        let color = blend(&|vertex| geometry.colors.get(vertex).copied()).unwrap_or(Vec4::ONE);
+        let nearest = corners.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |&(vertex, _)| vertex);
+        let instance = match &self.part.deformer {
+            Deformer::Instances(instances) => instances[(index - self.part.pieces.start) / self.part.looks.len()],
+            _ => Instance::at(Affine3A::IDENTITY),
+        };
+        let [first, second, third, fourth] = self.customs.each_ref().map(|array| floats(array).unwrap_or_default());
+        let texels = [
+            position.extend(nearest as f32),
+            normal.extend(instance.index as f32),
+            (turn * tangent.truncate()).extend(tangent.w.signum()),
+            uvs.unwrap_or_default(),
+            color * instance.color,
+            instance.custom,
+            first,
+            second,
+            third,
+            fourth,
+        ];
+        (texels, [0, 1, 2].map(|row| Mat4::from(instance.transform).row(row)))
+    }
+}
