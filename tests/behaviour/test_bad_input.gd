@@ -151,10 +151,10 @@ func test_every_setting_of_an_effect():
 				check_equal(dots.is_empty(), effect.max_points == 0, "whether there are no dots with " + what)
 			controller.stop()
 	await _try_properties(Make.effect.bind(everything), use)
-	var clamped = Make.effect({noise_scale = 99.0, edge_width = -1.0, edge_emission = 99.0, pattern = 9})
+	var clamped = Make.effect({noise_scale = 1e9, edge_width = -1.0, edge_emission = 99.0, pattern = 9})
 	check_equal(
 		[clamped.noise_scale, clamped.edge_width, clamped.edge_emission, clamped.pattern],
-		[12.0, 0.001, 16.0, 3],
+		[10000.0, 0.001, 99.0, 3],
 		"clamped values"
 	)
 

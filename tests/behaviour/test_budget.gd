@@ -1,17 +1,54 @@
-extends "res://tests/support/case.gd"
+extends "res://tests/support/dot_case.gd"
 ## The budget, and the caches.
 
 const Unreadable := preload("res://tests/support/unreadable_mesh.gd")
 
 
-func test_an_effect_gets_what_is_left_then_half_of_it():
+func test_effects_take_what_is_free_at_once_and_share_it_within_the_frame():
 	sim.max_points = 10000
-	var left = 10000
+	var controllers = []
 	for effect in 3:
-		var granted = 6500 if effect == 0 else left >> 1
-		sim.erode(add(Make.ball()), Make.effect({max_points = 6500}))
-		check_between(10000 - sim.get_live_dots(), left - granted, left - 0.8 * granted, "the dots left")
-		left = 10000 - sim.get_live_dots()
+		controllers.append(sim.erode(add(Make.ball()), Make.still({max_points = 6500})))
+		controllers[-1].progress = 1.0
+		check_between(sim.get_live_dots(), 5200, 10000, "the dots in use")
+	for controller in controllers:
+		await until_shed(controller)
+		check_near(controller.get_dot_positions().size(), 3333, 10, "the dots of each")
+
+
+func test_voxels_that_start_together_share_alike():
+	sim.max_points = 3000
+	var mesh = SphereMesh.new()
+	var start = func(_index): return sim.erode(add(Make.instance(mesh)), Make.voxels({dot_size = 0.0}))
+	for controller in range(6).map(start):
+		await until_shed(controller)
+		check_between(controller.get_dot_positions().size(), 350, 600, "the voxels of each")
+
+
+func test_a_resting_effect_gets_its_dots_back_when_a_crowd_ends():
+	sim.max_points = 2000
+	var start = func(_index): return sim.erode(add(Make.ball()), Make.still({max_points = 2000}))
+	var controllers = range(4).map(start)
+	await frames(5)
+	controllers.slice(1).map(func(controller): controller.stop())
+	await frames(5)
+	controllers[0].progress = 1.0
+	await until_shed(controllers[0])
+	check_between(controllers[0].get_dot_positions().size(), 1500, 2000, "its dots")
+
+
+func test_a_morph_in_flight_makes_room_and_still_lands():
+	sim.max_points = 2000
+	var destination = add(Make.box(), Vector3.RIGHT * 0.5)
+	var morph = sim.morph(add(Make.ball()), destination, Make.effect({max_points = 2000, duration = 1.5}))
+	await seconds(0.6)
+	var before = morph.get_dot_positions().size()
+	var other = sim.erode(add(Make.ball()), Make.still({max_points = 2000}))
+	other.progress = 1.0
+	await until_shed(other)
+	check_between(morph.get_dot_positions().size(), 0.3 * before, 0.8 * before, "the dots still in flight")
+	check_between(other.get_dot_positions().size(), 600, 1200, "the dots of the newcomer")
+	check_equal(await morph.finished, true, "how the morph ends")
 
 
 func test_the_default_budget_comes_from_the_device():
@@ -47,7 +84,7 @@ func test_200_overlapping_effects_stay_within_it_and_all_dissolve():
 
 
 func test_with_no_dots_to_be_had_the_surface_still_dissolves():
-	sim.max_points = 100
+	sim.max_points = 20
 	sim.erode(add(Make.box(), Vector3.UP * 9.0), Make.effect())
 	var ward = sim.erode(add(Make.quad()), Make.voxels({edge_width = 0.001}))
 	await frames()

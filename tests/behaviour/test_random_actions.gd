@@ -68,7 +68,7 @@ func _effect():
 	}
 	for switch in ["surface_enabled", "dots_enabled", "use_object_space"]:
 		settings[switch] = random.randf() < 0.75
-	for switch in ["chunks_enabled", "filaments_enabled", "reveal"]:
+	for switch in ["chunks_enabled", "filaments_enabled", "reveal", "fit_to_target"]:
 		settings[switch] = random.randf() < 0.25
 	return Make.effect(settings.merged({reveal_material = materials[1] if random.randf() < 0.1 else null}))
 
@@ -111,6 +111,7 @@ func _act():
 		func(): target.get_node("Part").mesh = _pick(meshes),
 		func():
 			Make.with(target.get_node("Part"), {material_override = _pick(materials), layers = _pick([1, 3])}),
+		func(): _pick(sims).max_points = _pick([20, 300, 20000]),
 		func(): get_tree().paused = random.randf() < 0.3,
 		func(): Engine.time_scale = _pick([0.0, 1.0, 1.0, 1.0, 1000.0]),
 		func(): _toggle_volume(),

@@ -65,16 +65,23 @@ func _interface():
 
 
 func test_the_public_names_and_defaults_are_pinned():
-	var pinned = Array(FileAccess.get_file_as_string(FIXTURES + "interface.txt").split("\n", false))
+	var pinned = []
+	for file in ["interface.txt", "interface_2.txt"]:
+		pinned.append_array(FileAccess.get_file_as_string(FIXTURES + file).split("\n", false))
 	var present = _interface()
 	check_equal(pinned.filter(func(line): return not line in present), [], "what has changed or gone")
 	for line in present:
-		check(line in pinned, "interface.txt lacks: " + line)
+		check(line in pinned, "the fixtures lack: " + line)
 
 
 ## Checks that `object` has each value that its section of a file gives, and that the section gives them all.
-func _check_whole(object, section):
+## The properties that are `newer` than the file must have their defaults.
+func _check_whole(object, section, newer = []):
 	for property in _stored_properties(object.get_class()):
+		if property.name in newer:
+			var default = ClassDB.class_get_property_default_value(object.get_class(), property.name)
+			check_equal(object.get(property.name), default, property.name)
+			continue
 		var line = Array(section.split("\n")).filter(
 			func(text): return text.begins_with(property.name + " = ")
 		)
@@ -97,10 +104,13 @@ func _check_whole(object, section):
 
 
 func test_an_effect_with_every_property_set_opens_whole():
-	var path = FIXTURES + "every_setting.tres"
-	_check_whole(load(path), FileAccess.get_file_as_string(path).get_slice("[resource]", 1))
-	ResourceSaver.save(load(path).duplicate(), "user://again é.res")
-	_check_whole(load("user://again é.res"), FileAccess.get_file_as_string(path).get_slice("[resource]", 1))
+	var fixtures = {"every_setting.tres": ["fit_to_target"], "every_setting_2.tres": []}
+	for file in fixtures:
+		var section = FileAccess.get_file_as_string(FIXTURES + file).get_slice("[resource]", 1)
+		_check_whole(load(FIXTURES + file), section, fixtures[file])
+		ResourceSaver.save(load(FIXTURES + file).duplicate(), "user://again é.res")
+		var again = ResourceLoader.load("user://again é.res", "", ResourceLoader.CACHE_MODE_IGNORE)
+		_check_whole(again, section, fixtures[file])
 
 
 func test_a_scene_with_every_property_set_loads_on_a_thread():

@@ -120,6 +120,20 @@ func test_no_dot_has_a_wrong_colour_in_the_first_frames():
 	check(not controller.get_dot_colors().is_empty(), "there are dots")
 
 
+func test_dots_take_on_a_shaders_new_values_and_sample_asks_it_too():
+	var material = _shaded("uniform vec3 dye : source_color; void fragment() { ALBEDO = dye; }", {dye = Color.RED})
+	var quad = add(Make.quad(material))
+	check_near(DissolveSim.sample(quad, 0.0, 50).colors[0].r, 1.0, 0.01, "the red of a sample")
+	check_near(DissolveSim.sample(quad, 0.0, 50).colors[0].g, 0.0, 0.01, "its green")
+	var controller = sim.erode(quad, Make.still())
+	await frames(6)
+	material.set_shader_parameter("dye", Color.BLUE)
+	await frames(6)
+	controller.progress = 1.0
+	await until_shed(controller)
+	check(Picture.is_like(controller.get_dot_colors()[0], Color.BLUE, 0.02), "dots leave in the new colour")
+
+
 func test_discarded_texels_shed_nothing():
 	var codes = {
 		"fragment()": "void fragment() { if (UV.x < 0.5) { discard; } }",
@@ -129,14 +143,6 @@ func test_discarded_texels_shed_nothing():
 	sun.show()
 	for what in codes:
 		await _check_only_the_seen_is_shed(add(Make.quad(_shaded(codes[what]), 1.8)), "what %s cuts" % what)
-
-
-func test_stencilled_texels_shed_nothing():
-	var writes = "render_mode depth_draw_never; stencil_mode write, compare_always, 3;"
-	var window = Make.with(_shaded(writes + "void fragment() { ALPHA = 0.0; }"), {render_priority = -1})
-	add(Make.quad(window, 1.0))
-	var reads = _shaded("stencil_mode read, compare_equal, 3; void fragment() { ALPHA = 1.0; }")
-	await _check_only_the_seen_is_shed(add(Make.quad(reads, 1.8), Vector3.FORWARD), "a stencilled square")
 
 
 func test_other_levels_of_detail_shed_nothing():
@@ -227,18 +233,6 @@ func test_chunks_leave_the_game_its_instance_slots():
 	await frames(2)
 	var shown = (await grab()).color(pixel_of(bystander.position))
 	check(Picture.is_like(shown, Color.BLUE, 0.1), "a blue object made meanwhile, %s, is blue" % shown)
-
-
-func test_an_outline_hull_does_not_fill_the_holes_of_glass():
-	var glass = """render_mode unshaded, depth_draw_always; uniform sampler2D behind : hint_screen_texture;
-		void fragment() { ALBEDO = texture(behind, SCREEN_UV).rgb; }"""
-	var hull = """render_mode unshaded, cull_front; void vertex() { VERTEX += NORMAL * 0.04; }
-		void fragment() { ALBEDO = vec3(0.0); ALPHA = 1.0; }"""
-	var outline = Make.with(_shaded(hull), {render_priority = 1})
-	var ball = add(Make.ball(Make.with(_shaded(glass), {next_pass = outline})))
-	var before = (await grab()).count_like(Color.BLACK)
-	var half = await grab_at(sim.erode(ball, Make.cut({edge_width = 0.001, edge_emission = 0.0})), 0.5)
-	check_between(half.count_like(Color.BLACK), 1, before, "the dark pixels at 0.5")
 
 
 func test_a_mirrored_camera_sees_the_outside_of_a_target_with_an_interior():

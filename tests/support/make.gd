@@ -130,7 +130,8 @@ static func rewrites(node):
 	calls.transparency = func(): node.transparency = node.transparency
 	calls.layer_bit = func(): node.set_layer_mask_value(2, node.get_layer_mask_value(2))
 	calls.surface_override = func():
-		for surface in node.get_surface_override_material_count():
+		# A node keeps its slots when it loses its mesh, and the server refuses a write to one.
+		for surface in node.get_surface_override_material_count() if node.mesh else 0:
 			node.set_surface_override_material(surface, node.get_surface_override_material(surface))
 	calls.surface_material = func():
 		if node.mesh is PrimitiveMesh:

@@ -106,3 +106,10 @@ void dissolve_burn(float _heat, float _strength, inout vec3 _albedo, inout vec3 
 #endif
 	_emission += _color * (dissolve_edge.a * _heat * _heat * _strength);
 }
+
+// Whether the engine leaves FRONT_FACING the wrong way round, as it does for a mirrored instance or camera.
+// Forward+ and Mobile also do where they draw with y up, as into a reflection probe.
+bool dissolve_is_mirrored(mat4 _model, mat4 _view, mat4 _projection, bool _is_compatibility) {
+	bool _is_y_up = !_is_compatibility && _projection[1][1] > 0.0;
+	return ((determinant(mat3(_model)) < 0.0) != (determinant(mat3(_view)) < 0.0)) != _is_y_up;
+}

@@ -34,8 +34,7 @@
 	_is_changed = _is_changed || _soot > 0.0;
 #endif
 #ifdef DISSOLVE_INTERIOR
-	// The engine leaves FRONT_FACING the wrong way round on a mirrored instance.
-	bool _is_inside = FRONT_FACING == (determinant(mat3(MODEL_MATRIX)) < 0.0);
+	bool _is_inside = FRONT_FACING == dissolve_is_mirrored(MODEL_MATRIX, VIEW_MATRIX, PROJECTION_MATRIX, OUTPUT_IS_SRGB);
 #ifdef DISSOLVE_CULLED_FRONT
 	_is_inside = !_is_inside;
 #endif

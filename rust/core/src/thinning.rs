@@ -51,7 +51,11 @@ impl Thinning {
     /// The factor on the size of each dot of one block.
     pub(crate) fn scales(&self, sites: &[u32]) -> Column {
         let kept = (1.0 + (self.growth * self.growth - 1.0) * self.progress).sqrt();
-        Column::of(sites, 0.0, |site| if self.selection.keeps(site) { kept } else { (1.0 - self.progress).sqrt() })
+        Column::of(
+            sites,
+            0.0,
+            |site| if self.selection.keeps(site) { kept } else { (1.0 - self.progress).sqrt() },
+        )
     }
 
     /// The places in a batch of the dots that stay.
@@ -66,7 +70,8 @@ pub(crate) fn retain_lanes<B: Pod>(blocks: &mut Vec<B>, slots: &[u32]) {
     let columns: &mut [Column] = cast_slice_mut(blocks);
     for (to, from) in slots.iter().map(|&from| from as usize).enumerate().take(columns.len() * LANES) {
         for column in 0..stride {
-            columns[to / LANES * stride + column].0[to % LANES] = columns[from / LANES * stride + column].0[from % LANES];
+            columns[to / LANES * stride + column].0[to % LANES] =
+                columns[from / LANES * stride + column].0[from % LANES];
         }
     }
     blocks.truncate(slots.len().div_ceil(LANES));

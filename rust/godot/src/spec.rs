@@ -171,6 +171,8 @@ pub enum FloorBase {
 pub struct AttractionSpec {
     pub strength: f32,
     pub point: Vec3,
+    /// The point has been fitted to the target, so it means nothing near another node.
+    pub is_fitted: bool,
     pub node: Option<NodePath>,
 }
 
@@ -199,9 +201,13 @@ impl MotionSpec {
         self.wind.drift *= scale;
         self.gravity *= scale;
         self.burst_speed *= scale;
-        self.floor.iter_mut().filter(|floor| floor.base == FloorBase::Target).for_each(|floor| floor.height *= scale);
-        let above_target = self.attraction.iter_mut().filter(|attraction| attraction.node.is_none());
-        above_target.for_each(|attraction| attraction.point *= scale);
+        self.floor
+            .iter_mut()
+            .filter(|floor| floor.base == FloorBase::Target)
+            .for_each(|floor| floor.height *= scale);
+        if let Some(attraction) = self.attraction.as_mut().filter(|attraction| attraction.node.is_none()) {
+            (attraction.point, attraction.is_fitted) = (attraction.point * scale, true);
+        }
     }
 }
 

@@ -10,7 +10,8 @@ use glam::Vec3;
 use super::homes::Homes;
 use super::instance::{Instances, Writer, pack_colors, unpack_color};
 use super::{
-    Activity, BATCH, Batch, Drawn, Instance, InstanceBuffer, Role, Style, Tick, Wind, lane_bits, moved_bits, rank_order,
+    Activity, BATCH, Batch, Drawn, Instance, InstanceBuffer, Role, Style, Tick, Wind, lane_bits, moved_bits,
+    rank_order,
 };
 use crate::lanes::{Column, Columns, Floats, LANES, Mask, rehash, rest_of, saturate, sine_arch};
 use crate::morph::Schedule;
@@ -254,7 +255,8 @@ impl Flight {
             let mut size = Mask::from_bitmask(simd, shown.into()).select(size, Floats::splat(simd, 0.0));
             if let Some(thinning) = &self.thinning {
                 let sites = &self.sites[self.fuller_end];
-                size *= thinning.scales(&sites[index * LANES..sites.len().min((index + 1) * LANES)]).load(simd);
+                size *=
+                    thinning.scales(&sites[index * LANES..sites.len().min((index + 1) * LANES)]).load(simd);
             }
             let turn =
                 eased.mul_add(if style.spin { TAU } else { 0.0 }, seed * if style.askew { TAU } else { 0.0 });

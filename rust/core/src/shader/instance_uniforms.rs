@@ -17,7 +17,8 @@ pub fn without_instance_uniforms(code: &str) -> (String, Vec<String>) {
         // `instance_index(n)` goes with the comma after it, or else with the comma or colon before it.
         let hint = words.iter().position(|&word| word == "instance_index").filter(|&hint| hint > start + 1);
         if let Some(hint) = hint.filter(|hint| hint + 3 < words.len()) {
-            let (first, last) = if words.get(hint + 4) == Some(&",") { (hint, hint + 4) } else { (hint - 1, hint + 3) };
+            let (first, last) =
+                if words.get(hint + 4) == Some(&",") { (hint, hint + 4) } else { (hint - 1, hint + 3) };
             edits.push((statement[first].1.start..statement[last].1.end, String::new()));
         }
     }

@@ -7,12 +7,12 @@ mod outline;
 mod sources;
 mod spot_query;
 
-pub use self::instance_uniforms::without_instance_uniforms;
-pub use self::spot_query::{SPOT_CELL_PIXELS, SpotAnswer, SpotLook, spot_query};
 use self::editor::Editor;
 pub use self::features::{Features, Order, Rest, Role};
+pub use self::instance_uniforms::without_instance_uniforms;
 use self::outline::{Outline, Token, tokens};
 pub use self::sources::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, dot_shader};
+pub use self::spot_query::{SPOT_CELL_PIXELS, SpotAnswer, SpotLook, spot_query};
 
 /// The longest shader that is spliced, in bytes.
 pub const MAX_SHADER_BYTES: usize = 1 << 20;
@@ -62,10 +62,12 @@ pub fn configure(source: &str, preprocessed: &str, features: Features) -> Result
 pub fn splice(code: &str, cuts: &[Features]) -> Result<Spliced, SpliceError> {
     let mut editor = Editor::new(code)?;
     let (mut prefixes, mut vertex, mut fragment) = (Vec::new(), String::new(), String::new());
+    let mut unculled = String::new();
     for cut in cuts {
         let declarations = cut.defines(code, &editor.outline) + &sources::declarations();
-        let (prefix, [declarations, own_vertex, own_fragment]) =
-            editor.rename([&declarations, sources::VERTEX, sources::FRAGMENT]);
+        let (prefix, [declarations, own_vertex, own_unculled, own_fragment]) =
+            editor.rename([&declarations, sources::VERTEX, sources::UNCULLED, sources::FRAGMENT]);
+        unculled = own_unculled;
         editor.declare(&declarations);
         prefixes.push(prefix);
         vertex += &own_vertex;
@@ -90,7 +92,7 @@ pub fn splice(code: &str, cuts: &[Features]) -> Result<Spliced, SpliceError> {
         None => editor.declare("render_mode cull_disabled;"),
     }
     // The cut comes last, so that every texture is read before a fragment is discarded.
-    editor.add_to_fragment(if fills_interior && culled_back { sources::UNCULLED } else { "" }, &fragment);
+    editor.add_to_fragment(if fills_interior && culled_back { &unculled } else { "" }, &fragment);
     Ok(Spliced { code: editor.finish(), prefixes })
 }
 

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::outline::{Outline, Token, tokens};
 use super::editor::{Editor, edited};
+use super::outline::{Outline, Token, tokens};
 use super::{PREFIX, SpliceError, Spliced, sources};
 
 /// The pixels, side by side, that hold the answer for one spot.
@@ -87,7 +87,8 @@ pub fn spot_query(code: &str) -> Result<Spliced, SpliceError> {
     let runs_light = !outline.has_mode(code, "unshaded") && !outline.has_mode(code, "vertex_lighting");
     let light = if runs_light { body(&outline.light) } else { "" };
 
-    let declarations = switches(code, &outline, body(&outline.fragment), light) + &sources::query_declarations();
+    let declarations =
+        switches(code, &outline, body(&outline.fragment), light) + &sources::query_declarations();
     let (prefix, [declarations, vertex, fragment]) =
         Editor::new(code)?.rename([&declarations, sources::QUERY_VERTEX, sources::QUERY_FRAGMENT]);
 
@@ -109,7 +110,10 @@ pub fn spot_query(code: &str) -> Result<Spliced, SpliceError> {
         edits.extend(replaced.into_iter().map(|whole| (whole, String::new())));
         edits.push((at..at, format!("\n{function}")));
     }
-    Ok(Spliced { code: edited(code, edits).trim_start_matches('\u{feff}').to_owned(), prefixes: vec![prefix] })
+    Ok(Spliced {
+        code: edited(code, edits).trim_start_matches('\u{feff}').to_owned(),
+        prefixes: vec![prefix],
+    })
 }
 
 fn without_markers_and_screen_hints(code: &str) -> String {

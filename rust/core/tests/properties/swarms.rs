@@ -4,6 +4,7 @@ use dissolve_core::dots::{
 };
 use dissolve_core::field::Ranking;
 use dissolve_core::posed::Posed;
+use dissolve_core::thinning::{Selection, Thinning};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
 
@@ -65,6 +66,32 @@ fn forces() -> impl Strategy<Value = Forces> {
 
 proptest! {
     #![proptest_config(crate::config())]
+
+    #[test]
+    fn dots_that_must_arrive_do_so_before_they_fade(point in vector(-40.0..40.0), strength in 0.1_f32..12.0) {
+        let (vortex, attraction) = (Vortex { centre: Vec3::ZERO, spin: Vec3::Y * 6.0 }, Attraction { point, strength, must_arrive: true });
+        let motion = Motion { forces: Forces { vortex: Some(vortex), attraction: Some(attraction), ..Forces::default() }, ..motion() };
+        let (mut rig, mut arrived) = (Rig::new(1), std::collections::HashSet::new());
+        for _ in 0..80 {
+            rig.step(1.0 / 60.0, 1.0, &motion);
+            arrived.extend(rig.out.iter().enumerate().filter(|(_, dot)| dot.size > 0.0 && Vec3::from(dot.position).distance(point) < 0.05).map(|(slot, _)| slot));
+        }
+        prop_assert_eq!(arrived.len(), rig.swarm.count());
+    }
+
+    #[test]
+    fn thinning_keeps_the_other_dots_as_they_were(kept in 0_usize..300, forces in forces()) {
+        let (mut thinned, mut whole, motion) = (Rig::new(3), Rig::new(3), Motion { forces, ..motion() });
+        let shown = |rig: &Rig| rig.swarm.instances().iter().filter(|dot| dot.size > 0.0).map(|dot| Vec3::from(dot.position)).collect::<Vec<_>>();
+        [&mut thinned, &mut whole].map(|rig| rig.step(0.05, 0.5, &motion));
+        let selection = Selection::new(kept, whole.swarm.count());
+        thinned.swarm.thin(Thinning { selection, growth: 2.0, progress: 1.0 });
+        thinned.tick.forced = true;
+        thinned.step(0.0, 0.5, &motion);
+        let (few, all) = (shown(&thinned), shown(&whole));
+        prop_assert_eq!((few.len(), thinned.swarm.count()), (kept, kept));
+        prop_assert!(few.iter().all(|dot| all.iter().any(|other| other.distance(*dot) < 1e-5)));
+    }
 
     #[test]
     fn the_same_seed_gives_the_same_dots(seed: u64) {

@@ -145,7 +145,9 @@ impl PartCopy {
         let others =
             other_cuts.iter().map(|other| place(&other.placed.cut, other.rest * part.rest.inverse()));
         let cuts = [place(&self.cut, Affine3A::IDENTITY)].into_iter().chain(others).collect();
-        let passes = |(surface, _): &(usize, _)| part.looks[*surface].iter().map(|look| look.for_copy_of(&part.source)).collect();
+        let passes = |(surface, _): &(usize, _)| {
+            part.looks[*surface].iter().map(|look| look.for_copy_of(&part.source)).collect()
+        };
         let looks: Vec<Vec<Look>> = self.mesh.surfaces.iter().map(passes).collect();
         let looks = looks.iter().map(Vec::as_slice);
         (self.next, self.looks) = (Some(Materials::new(looks, cuts, false, cache)), Rc::clone(&part.looks));

@@ -85,7 +85,17 @@ impl Sim {
     pub fn new(link: &SimLink) -> Self {
         let (delta, has_work, has_new_runs, is_making_room, has_short_runs, capacity) = Default::default();
         let pool = Rc::new(Pool::new(link.id));
-        Self { id: link.id, budget: link.budget.clone(), pool, delta, has_work, has_new_runs, is_making_room, has_short_runs, capacity }
+        Self {
+            id: link.id,
+            budget: link.budget.clone(),
+            pool,
+            delta,
+            has_work,
+            has_new_runs,
+            is_making_room,
+            has_short_runs,
+            capacity,
+        }
     }
 
     pub fn configure(&self, settings: SimSettings) {

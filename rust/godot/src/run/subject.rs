@@ -12,7 +12,9 @@ use super::Resources;
 use super::claims::Claims;
 use super::front::{Front, field_settings};
 use super::handle::DissolvedMark;
-use crate::scene::{Assets, Change, ReadOptions, Scope, Section, SectionId, Source, Target, camera_of, screen_share};
+use crate::scene::{
+    Assets, Change, ReadOptions, Scope, Section, SectionId, Source, Target, camera_of, screen_share,
+};
 use crate::spec::{EffectSpec, PatternSpec};
 
 pub struct Subject {
@@ -79,7 +81,15 @@ impl Subject {
             settings.noise_transform *= target.main().posed.pose().frame;
         }
         let front = Front::new(&spec, settings, &target);
-        Ok(Self { claims: Claims::default(), target, front, unfitted_spec: Rc::clone(&spec), spec, scale: 1.0, mark: None })
+        Ok(Self {
+            claims: Claims::default(),
+            target,
+            front,
+            unfitted_spec: Rc::clone(&spec),
+            spec,
+            scale: 1.0,
+            mark: None,
+        })
     }
 
     pub fn id(&self) -> InstanceId {
@@ -160,7 +170,11 @@ impl Subject {
 
     /// Roughly the share of the screen that it covers. It must be present.
     pub fn screen_share(&self) -> f32 {
-        screen_share(camera_of(&self.target.root).as_deref(), self.front.centre(), self.front.extent().length() / 2.0)
+        screen_share(
+            camera_of(&self.target.root).as_deref(),
+            self.front.centre(),
+            self.front.extent().length() / 2.0,
+        )
     }
 
     /// The centre and the radius of a ball around it, in its present pose.

@@ -87,8 +87,7 @@ impl Surroundings {
         let attraction = spec.attraction.as_ref().map(|attraction| {
             let anchor = self.attractor_position.unwrap_or_else(|| centre + Vec3::Y * half_height(subject));
             let must_arrive = self.attractor_position.is_some();
-            // A preset's point is above its target, and would make dots miss the node of this call.
-            let offset = if must_arrive && self.chosen_attractor.is_some() { Vec3::ZERO } else { attraction.point };
+            let offset = if must_arrive && attraction.is_fitted { Vec3::ZERO } else { attraction.point };
             Attraction { point: anchor + offset, strength: attraction.strength, must_arrive }
         });
         let forces = Forces {

@@ -19,9 +19,17 @@ impl Runtime {
 
     pub(super) fn share_budgets(&mut self) {
         for sim in self.sims.values() {
-            let runs = self.runs.awake.values_mut().filter(|run| run.sim.id == sim.id && run.phase.outcome().is_none());
+            let runs = self
+                .runs
+                .awake
+                .values_mut()
+                .filter(|run| run.sim.id == sim.id && run.phase.outcome().is_none());
             let runs = runs.map(|run| (run.holding(), run));
-            share(sim, runs.filter(|(holding, run)| holding.grant.wanted > 0 && run.is_present()).collect(), &self.resources);
+            share(
+                sim,
+                runs.filter(|(holding, run)| holding.grant.wanted > 0 && run.is_present()).collect(),
+                &self.resources,
+            );
         }
     }
 }
@@ -38,7 +46,9 @@ fn share(sim: &Sim, mut runs: Vec<(Holding, &mut Run)>, resources: &Resources) {
     sim.has_short_runs.set(wanted > sum(|holding| holding.grant.granted));
 
     let is_short = |holding: &Holding, run: &Run, share: usize| {
-        share >= FEWEST_VOXELS && (holding.grant.granted as f32) < ENOUGH * share as f32 && run.can_restart_layers()
+        share >= FEWEST_VOXELS
+            && (holding.grant.granted as f32) < ENOUGH * share as f32
+            && run.can_restart_layers()
     };
     let mut missing = 0;
     for ((holding, run), &share) in runs.iter_mut().zip(&shares) {
@@ -48,13 +58,17 @@ fn share(sim: &Sim, mut runs: Vec<(Holding, &mut Run)>, resources: &Resources) {
         }
     }
     if missing > sim.free_dots() || sim.budget.in_use() > sim.capacity() {
-        let over = runs.iter_mut().zip(&shares).filter(|((holding, _), share)| holding.grant.granted > **share);
+        let over =
+            runs.iter_mut().zip(&shares).filter(|((holding, _), share)| holding.grant.granted > **share);
         over.for_each(|((_, run), _)| run.give_up_surplus(resources));
     }
     sim.is_making_room.set(runs.iter().any(|(_, run)| run.holding().is_thinning));
     for ((holding, run), share) in runs.into_iter().zip(shares) {
         let has_room = (holding.held + sim.free_dots()) as f32 > ENOUGH * share as f32 + 1.0;
-        if !holding.is_pending && is_short(&holding, run, share) && (has_room || holding.held > 0 && sim.is_making_room.get()) {
+        if !holding.is_pending
+            && is_short(&holding, run, share)
+            && (has_room || holding.held > 0 && sim.is_making_room.get())
+        {
             run.restart_layers(resources);
         }
     }

@@ -2,7 +2,9 @@
 
 use dissolve_core::albedo::{Albedo, Sampler, VertexColors};
 use glam::Vec4;
-use godot::classes::base_material_3d::{BillboardMode, BlendMode, DistanceFadeMode, Feature, Flags, TextureFilter, TextureParam, Transparency};
+use godot::classes::base_material_3d::{
+    BillboardMode, BlendMode, DistanceFadeMode, Feature, Flags, TextureFilter, TextureParam, Transparency,
+};
 use godot::classes::{BaseMaterial3D, Material, ShaderMaterial, Texture2D};
 use godot::prelude::*;
 
@@ -20,10 +22,15 @@ pub fn read(material: Option<&Gd<Material>>) -> (Albedo, Option<Gd<Texture2D>>) 
 /// Whether [`read`] misses something that decides where, whether or in what colour it draws a spot.
 pub fn needs_query(material: &Gd<Material>) -> bool {
     let Ok(standard) = material.clone().try_cast::<BaseMaterial3D>() else {
-        return material.clone().try_cast::<ShaderMaterial>().is_ok_and(|shaded| shaded.get_shader().is_some());
+        return material
+            .clone()
+            .try_cast::<ShaderMaterial>()
+            .is_ok_and(|shaded| shaded.get_shader().is_some());
     };
     let standard: &BaseMaterial3D = &standard;
-    [Feature::EMISSION, Feature::DETAIL, Feature::HEIGHT_MAPPING].into_iter().any(|feature| standard.get_feature(feature))
+    [Feature::EMISSION, Feature::DETAIL, Feature::HEIGHT_MAPPING]
+        .into_iter()
+        .any(|feature| standard.get_feature(feature))
         || [Flags::UV1_USE_TRIPLANAR, Flags::FIXED_SIZE].into_iter().any(|flag| standard.get_flag(flag))
         || standard.is_grow_enabled()
         || standard.get_billboard_mode() != BillboardMode::DISABLED

@@ -31,11 +31,14 @@ impl<'a> Attributes<'a> {
     /// `None` if the part is not drawn.
     pub fn new(section: &'a Section, part: &'a Part, surface: usize, assets: &Assets) -> Option<Self> {
         let transform = part.source.transform().filter(|transform| transform.matrix3.determinant() != 0.0)?;
-        let arrays = part.mesh().and_then(|mesh| assets.mesh_arrays(&mesh).get(surface).cloned()).unwrap_or_default();
+        let arrays =
+            part.mesh().and_then(|mesh| assets.mesh_arrays(&mesh).get(surface).cloned()).unwrap_or_default();
         // Bytes are read as RGBA8, the usual one of their formats.
-        let custom = |kind| match array_at::<u8>(&arrays, kind).as_slice() {
-            [] => array_at::<f32>(&arrays, kind),
-            bytes => bytes.iter().map(|&byte| f32::from(byte) / 255.0).collect(),
+        let custom = |kind: ArrayType| match arrays.get(kind.ord() as usize).map(|array| array.get_type()) {
+            Some(VariantType::PACKED_BYTE_ARRAY) => {
+                array_at::<u8>(&arrays, kind).as_slice().iter().map(|&byte| f32::from(byte) / 255.0).collect()
+            }
+            _ => array_at::<f32>(&arrays, kind),
         };
         Some(Self {
             section,
@@ -45,7 +48,8 @@ impl<'a> Attributes<'a> {
             normals: array_at(&arrays, ArrayType::NORMAL),
             tangents: array_at(&arrays, ArrayType::TANGENT),
             second_uvs: array_at(&arrays, ArrayType::TEX_UV2),
-            customs: [ArrayType::CUSTOM0, ArrayType::CUSTOM1, ArrayType::CUSTOM2, ArrayType::CUSTOM3].map(custom),
+            customs: [ArrayType::CUSTOM0, ArrayType::CUSTOM1, ArrayType::CUSTOM2, ArrayType::CUSTOM3]
+                .map(custom),
         })
     }
 
@@ -69,14 +73,16 @@ impl<'a> Attributes<'a> {
         let at_rest = corners.map(|(vertex, _)| geometry.positions[vertex]);
         let points = match piece.rig {
             Rig::Rigid => at_rest,
-            _ => corners.map(|(vertex, _)| self.to_node.transform_point3(piece.vertex(vertex, posed.pose()).into())),
+            _ => corners
+                .map(|(vertex, _)| self.to_node.transform_point3(piece.vertex(vertex, posed.pose()).into())),
         };
         let position: Vec3 = points.iter().zip(corners).map(|(&point, (_, share))| point * share).sum();
         // Normals turn as their triangle has.
         let face = |[a, b, c]: [Vec3; 3]| (c - a).cross(b - a).normalize_or(Vec3::Z);
         let turn = Quat::from_rotation_arc(face(at_rest), face(points));
         let normal = blend(&|vertex| Some(self.normals.get(vertex)?.to_core().extend(0.0)));
-        let normal = turn * normal.and_then(|normal| normal.truncate().try_normalize()).unwrap_or(face(at_rest));
+        let normal =
+            turn * normal.and_then(|normal| normal.truncate().try_normalize()).unwrap_or(face(at_rest));
         let tangent = floats(&self.tangents).unwrap_or(Vec4::new(1.0, 0.0, 0.0, 1.0));
         let uvs = blend(&|vertex| {
             let second = self.second_uvs.get(vertex).unwrap_or_default();
@@ -85,10 +91,13 @@ impl<'a> Attributes<'a> {
         let color = blend(&|vertex| geometry.colors.get(vertex).copied()).unwrap_or(Vec4::ONE);
         let nearest = corners.iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |&(vertex, _)| vertex);
         let instance = match &self.part.deformer {
-            Deformer::Instances(instances) => instances[(index - self.part.pieces.start) / self.part.looks.len()],
+            Deformer::Instances(instances) => {
+                instances[(index - self.part.pieces.start) / self.part.looks.len()]
+            }
             _ => Instance::at(Affine3A::IDENTITY),
         };
-        let [first, second, third, fourth] = self.customs.each_ref().map(|array| floats(array).unwrap_or_default());
+        let [first, second, third, fourth] =
+            self.customs.each_ref().map(|array| floats(array).unwrap_or_default());
         let texels = [
             position.extend(nearest as f32),
             normal.extend(instance.index as f32),

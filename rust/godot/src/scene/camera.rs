@@ -58,6 +58,7 @@ fn range_order(node: &GeometryInstance3D, camera: &Camera3D) -> std::cmp::Orderi
     if begin <= 0.0 && end <= 0.0 {
         return std::cmp::Ordering::Equal;
     }
-    let distance = (node.get_global_transform() * node.get_aabb().center()).distance_to(camera.get_global_position());
+    let distance =
+        (node.get_global_transform() * node.get_aabb().center()).distance_to(camera.get_global_position());
     (end > 0.0 && distance > end).cmp(&(distance < begin))
 }

@@ -41,7 +41,8 @@ impl Look {
 
     /// The value that the copied node has for an instance uniform; nil if it has none.
     pub fn instance_parameter(&self, name: &StringName) -> Variant {
-        let node = self.copied_node.and_then(|node| Gd::<GeometryInstance3D>::try_from_instance_id(node).ok());
+        let node =
+            self.copied_node.and_then(|node| Gd::<GeometryInstance3D>::try_from_instance_id(node).ok());
         node.map(|node| node.get_instance_shader_parameter(name)).unwrap_or_default()
     }
 }

@@ -158,7 +158,9 @@ impl Part {
     pub(super) fn queried_pieces(&self) -> impl Iterator<Item = bool> {
         // A sprite's or a label's own material is known in full.
         let is_queried = |looks: &Vec<Look>| {
-            !self.is_retired && looks[0].overrides.is_empty() && looks[0].material.as_ref().is_some_and(albedo::needs_query)
+            !self.is_retired
+                && looks[0].overrides.is_empty()
+                && looks[0].material.as_ref().is_some_and(albedo::needs_query)
         };
         self.looks.iter().map(is_queried).collect::<Vec<_>>().into_iter().cycle().take(self.pieces.len())
     }
@@ -167,7 +169,8 @@ impl Part {
     fn follow_instances(&mut self) {
         if let (Kind::MultiMesh(node), Deformer::Instances(known)) = (&self.source.kind, &mut self.deformer)
             && let Some(multimesh) = node.get_multimesh().filter(|multimesh| instances::can_follow(multimesh))
-            && let Some(present) = Some(instances::read(&multimesh)).filter(|present| present.len() == known.len())
+            && let Some(present) =
+                Some(instances::read(&multimesh)).filter(|present| present.len() == known.len())
         {
             *known = present;
         }

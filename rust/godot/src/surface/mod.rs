@@ -24,5 +24,5 @@ pub use self::output::PartProxy;
 pub use self::overrides::Assignment;
 pub use self::owner::{PartCut, Request, Visibility};
 pub use self::owners::{Claim, Owners};
-pub use self::spot_query::SpotQuery;
 pub use self::proxy::{Proxy, set_layers};
+pub use self::spot_query::SpotQuery;

@@ -51,7 +51,12 @@ pub struct Program {
 impl Program {
     /// `None` if it cannot take the splice. `complain` hears why, the first time only.
     /// One that `is_for_copy` takes no instance slots.
-    pub fn variant(&self, splice: &Splice, is_for_copy: bool, complain: impl FnOnce(&str)) -> Option<Rc<SplicedShader>> {
+    pub fn variant(
+        &self,
+        splice: &Splice,
+        is_for_copy: bool,
+        complain: impl FnOnce(&str),
+    ) -> Option<Rc<SplicedShader>> {
         let key = (splice.clone(), is_for_copy && !self.instance_parameters.is_empty());
         if let Some(known) = self.variants.borrow().get(&key) {
             return known.clone();
@@ -88,7 +93,11 @@ impl Program {
             }
         };
         let spliced = spliced.map_err(|error| error.to_string())?;
-        shader.set_code(&if is_for_copy { shader::without_instance_uniforms(&spliced.code).0 } else { spliced.code });
+        shader.set_code(&if is_for_copy {
+            shader::without_instance_uniforms(&spliced.code).0
+        } else {
+            spliced.code
+        });
         // A shader that fails to compile lists no uniforms, and every include has some.
         if shader.get_shader_uniform_list().is_empty() {
             return Err("it does not compile with the cut in it".into());
@@ -135,9 +144,15 @@ impl Programs {
             .map(|name| StringName::from(&name))
             .collect();
         // The server's list of an instance's parameters crashes with a render thread.
-        let instance_parameters = shader::without_instance_uniforms(&code).1.iter().map(StringName::from).collect();
-        let program =
-            Rc::new(Program { code: code.clone(), own_source, parameters, instance_parameters, variants: RefCell::default() });
+        let instance_parameters =
+            shader::without_instance_uniforms(&code).1.iter().map(StringName::from).collect();
+        let program = Rc::new(Program {
+            code: code.clone(),
+            own_source,
+            parameters,
+            instance_parameters,
+            variants: RefCell::default(),
+        });
         known.insert(code, Rc::clone(&program));
         Some(program)
     }
@@ -168,7 +183,13 @@ impl Programs {
         let declared =
             code.lines().filter_map(|line| line.strip_prefix("uniform ")?.split([' ', ';']).nth(1));
         let parameters = declared.map(StringName::from).collect();
-        Rc::new(Program { code: code.into(), own_source: None, parameters, instance_parameters: Vec::new(), variants: RefCell::default() })
+        Rc::new(Program {
+            code: code.into(),
+            own_source: None,
+            parameters,
+            instance_parameters: Vec::new(),
+            variants: RefCell::default(),
+        })
     }
 
     /// The number of shaders made so far.

@@ -63,7 +63,9 @@ impl SplicedMaterial {
             };
             let fallback =
                 || originals.programs.fallback().variant(&self.splice, false, |reason| report::bug(reason));
-            let Some(shader) = program.variant(&self.splice, self.look.copied_node.is_some(), complain).or_else(fallback) else {
+            let Some(shader) =
+                program.variant(&self.splice, self.look.copied_node.is_some(), complain).or_else(fallback)
+            else {
                 return Refresh::Waiting;
             };
             self.material.set_shader(&shader.shader);

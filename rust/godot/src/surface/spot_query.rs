@@ -113,17 +113,24 @@ impl SpotQuery {
 
     /// Runs last before a frame is drawn. It does nothing until every material has its shader.
     pub fn submit(&mut self, originals: &Originals) {
-        let waiting = |surface: &mut Surface| usize::from(surface.material.refresh(originals) == Refresh::Waiting);
+        let waiting =
+            |surface: &mut Surface| usize::from(surface.material.refresh(originals) == Refresh::Waiting);
         if self.is_submitted() || self.surfaces.iter_mut().map(waiting).sum::<usize>() > 0 {
             return;
         }
-        let (mut server, count) = (RenderingServer::singleton(), self.surfaces.iter().map(|one| one.sites.len()).sum::<usize>());
-        let (viewport, scenario, camera) = (server.viewport_create(), server.scenario_create(), server.camera_create());
+        let (mut server, count) =
+            (RenderingServer::singleton(), self.surfaces.iter().map(|one| one.sites.len()).sum::<usize>());
+        let (viewport, scenario, camera) =
+            (server.viewport_create(), server.scenario_create(), server.camera_create());
         self.made.extend([viewport, scenario, camera]);
         server.camera_set_transform(camera, self.view.transform);
         // A viewport with a side under 2 is never drawn.
         let columns = count.isqrt().div_ceil(2).clamp(1, COLUMNS);
-        server.viewport_set_size(viewport, (columns * SPOT_CELL_PIXELS) as i32, count.div_ceil(columns).max(8) as i32);
+        server.viewport_set_size(
+            viewport,
+            (columns * SPOT_CELL_PIXELS) as i32,
+            count.div_ceil(columns).max(8) as i32,
+        );
         server.viewport_set_transparent_background(viewport, true);
         server.viewport_set_disable_2d(viewport, true);
         server.viewport_set_scenario(viewport, scenario);
@@ -141,10 +148,15 @@ impl SpotQuery {
 
             let (multimesh, instance) = (server.multimesh_create(), server.instance_create());
             self.made.extend([multimesh, instance]);
-            server.multimesh_allocate_data(multimesh, sites.len() as i32, MultimeshTransformFormat::TRANSFORM_3D);
+            server.multimesh_allocate_data(
+                multimesh,
+                sites.len() as i32,
+                MultimeshTransformFormat::TRANSFORM_3D,
+            );
             server.multimesh_set_custom_aabb(multimesh, Aabb::new(-Vector3::ONE, Vector3::ONE * 2.0));
             server.multimesh_set_mesh(multimesh, self.triangle.get_rid());
-            server.multimesh_set_buffer(multimesh, &bytemuck::cast_slice::<_, f32>(instance_transforms).into());
+            server
+                .multimesh_set_buffer(multimesh, &bytemuck::cast_slice::<_, f32>(instance_transforms).into());
             disable_interpolation(instance);
             server.instance_set_base(instance, multimesh);
             server.instance_set_scenario(instance, scenario);
@@ -158,7 +170,10 @@ impl SpotQuery {
     /// Offsets are in the target's frame. A spot whose shader could not be drawn is left out.
     pub fn read(self) -> Answers {
         let server = RenderingServer::singleton();
-        let image = self.made.first().and_then(|&viewport| server.texture_2d_get(server.viewport_get_texture(viewport)));
+        let image = self
+            .made
+            .first()
+            .and_then(|&viewport| server.texture_2d_get(server.viewport_get_texture(viewport)));
         let Some(mut image) = image else { return Answers::new() };
         image.convert(Format::RGBA8);
         let bytes = image.get_data();
@@ -166,7 +181,9 @@ impl SpotQuery {
         let mut answers = Answers::new();
         for surface in &self.surfaces {
             let first = answers.len();
-            answers.extend(surface.sites.iter().zip(&mut cells).filter_map(|(&site, answer)| Some((site, answer?))));
+            answers.extend(
+                surface.sites.iter().zip(&mut cells).filter_map(|(&site, answer)| Some((site, answer?))),
+            );
             let looks = answers[first..].iter().filter_map(|(_, answer)| answer.look);
             let least = FAINT * looks.fold(0.0, |most, look| look.opacity.max(most));
             for (_, answer) in &mut answers[first..] {
@@ -182,7 +199,10 @@ impl Drop for SpotQuery {
     fn drop(&mut self) {
         // The viewport first, as it refers to the scenario and the camera.
         let (viewport, others) = self.made.split_at(self.made.len().min(1));
-        viewport.iter().chain(others.iter().rev()).for_each(|&rid| RenderingServer::singleton().free_rid(rid));
+        viewport
+            .iter()
+            .chain(others.iter().rev())
+            .for_each(|&rid| RenderingServer::singleton().free_rid(rid));
     }
 }
 

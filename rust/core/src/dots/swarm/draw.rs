@@ -41,9 +41,12 @@ impl Swarm {
             let (age, seed) = (block.age.load(simd), block.seed.load(simd));
             let life = age / lifetime(seed, self.lifetime);
             let shown = Mask::from_bitmask(simd, summary.shown_dots.into());
-            let mut size = shown.select(size(self.style, age, life, seed) * self.scale, Floats::splat(simd, 0.0));
+            let mut size =
+                shown.select(size(self.style, age, life, seed) * self.scale, Floats::splat(simd, 0.0));
             if let Some(thinning) = &self.thinning {
-                size *= thinning.scales(&self.sites[index * LANES..self.sites.len().min((index + 1) * LANES)]).load(simd);
+                size *= thinning
+                    .scales(&self.sites[index * LANES..self.sites.len().min((index + 1) * LANES)])
+                    .load(simd);
             }
             let (position, color) = (block.position.load(simd), block.color.load(simd));
             writer.write(

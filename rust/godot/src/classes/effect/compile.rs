@@ -137,6 +137,7 @@ impl DissolveEffect {
             attraction: (self.attraction_strength > 0.0).then(|| AttractionSpec {
                 strength: self.attraction_strength as f32,
                 point: self.attraction_point.to_core(),
+                is_fitted: false,
                 node: Some(self.attraction_node.clone()).filter(|path| !path.is_empty()),
             }),
             inherit_velocity: self.inherit_velocity as f32,

@@ -184,7 +184,7 @@ declare_effect! {
         #[export(range = (0.0, 40.0, 0.1, or_greater, suffix = "/s"))]
         attraction_strength: [f64] = 0.0, within 0.0, 1000.0, if Self::has_flying_parts;
         /// That point, in the world's axes, from the top of the target or else from [member attraction_node].
-        /// [method DissolveController.toward] replaces it.
+        /// With [member fit_to_target], the node given to [method DissolveController.toward] replaces it.
         #[export]
         attraction_point: [Vector3] = Vector3::ZERO, if Self::has_attraction;
         /// A [Node3D] that draws the dots, as a path from the target. They reach it before they fade. See also [method DissolveController.toward].

@@ -193,9 +193,14 @@ impl DissolveSim {
     /// ```
     #[func]
     fn sample(target: Variant, dot_size: f64, max_points: i64) -> VarDictionary {
-        let request = Request { dot_size: dot_size.clamp(0.0, 1e9) as f32, max_points: count(max_points), snapped: true };
+        let request = Request {
+            dot_size: dot_size.clamp(0.0, 1e9) as f32,
+            max_points: count(max_points),
+            snapped: true,
+        };
         let is_valid = are_finite("sample", &[("dot_size", dot_size.is_finite())]);
-        let (positions, colors) = if is_valid { runtime::sample(&target, request) } else { Default::default() };
+        let (positions, colors) =
+            if is_valid { runtime::sample(&target, request) } else { Default::default() };
         let colors = colors.iter().map(|&srgb| color(Vec3::from(srgb.map(f32::from)) / 255.0)).collect();
         let positions = packed(positions);
         cloud(positions, colors)

@@ -246,7 +246,11 @@ impl DissolveSim {
     }
 
     pub fn compile(&self, effect: Option<Gd<DissolveEffect>>) -> EffectSpec {
-        effect.or_else(|| self.default_effect.clone()).unwrap_or_else(DissolveEffect::fitting).bind().compile()
+        effect
+            .or_else(|| self.default_effect.clone())
+            .unwrap_or_else(DissolveEffect::fitting)
+            .bind()
+            .compile()
     }
 
     /// It is submitted once the sim is no longer bound, as starting may run a script that calls the sim.

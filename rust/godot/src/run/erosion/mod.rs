@@ -201,7 +201,8 @@ impl Erosion {
             self.surroundings.lay_floor(&self.subject);
         }
 
-        let is_easing = self.subject.front.ease_glow(delta) || self.tick.scale < 1.0 || self.layers.is_thinning();
+        let is_easing =
+            self.subject.front.ease_glow(delta) || self.tick.scale < 1.0 || self.layers.is_thinning();
         let is_sampling = self.layers.is_pending() || !self.subject.target.backlog.is_empty();
         // A part that never stops changing must not keep a timed effect from ending.
         let is_waiting = is_sampling || (has_unsampled_parts && !self.drive.is_timed() && !is_closed);
@@ -231,7 +232,8 @@ impl Erosion {
         if has_changed {
             self.show(cx);
         }
-        let has_new_dots = self.layers.follow(std::slice::from_ref(&self.subject), cx) || self.layers.has_answers();
+        let has_new_dots =
+            self.layers.follow(std::slice::from_ref(&self.subject), cx) || self.layers.has_answers();
         self.is_forced |= has_new_dots;
         let has_new_parts = is_resting && self.unsampled_sections().next().is_some();
         has_changed || has_moved || has_new_dots || has_new_parts || (is_resting && self.is_forced)

@@ -63,15 +63,22 @@ impl<B: Dots> Layers<B> {
 
     /// Whether it has voxels beyond its share.
     pub fn has_surplus_voxels(&self) -> bool {
-        let pending = self.pending.iter().filter_map(|pending| pending.dots.as_ref()).filter(|dots| dots.request.snapped);
-        let ready = self.ready.iter().filter(|layer| layer.cloud.role == Role::Voxel).map(|layer| layer.grant);
+        let pending = self
+            .pending
+            .iter()
+            .filter_map(|pending| pending.dots.as_ref())
+            .filter(|dots| dots.request.snapped);
+        let ready =
+            self.ready.iter().filter(|layer| layer.cloud.role == Role::Voxel).map(|layer| layer.grant);
         ready.chain(pending.map(|dots| dots.grant)).any(|grant| grant.granted > grant.due(self.ratio()))
     }
 
     /// Starts to drop the loose dots that are beyond its share; or drops them `at_once`, where none is to be seen.
     pub fn thin(&mut self, at_once: bool) {
         let ratio = self.ratio();
-        for layer in self.ready.iter_mut().filter(|layer| layer.cloud.role == Role::Debris && layer.thinning.is_none()) {
+        for layer in
+            self.ready.iter_mut().filter(|layer| layer.cloud.role == Role::Debris && layer.thinning.is_none())
+        {
             layer.start_thinning(layer.grant.due(ratio));
             if at_once {
                 layer.advance_thinning(THINNING_SECONDS);

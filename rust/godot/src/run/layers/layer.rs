@@ -183,10 +183,19 @@ impl<B: Dots> Layer<B> {
     }
 
     /// As [`Self::recolor`], for the materials that must be asked. The answer comes a frame later.
-    fn recolor_by_query(&mut self, index: usize, version: u32, section: &Section, resources: &Resources) -> bool {
+    fn recolor_by_query(
+        &mut self,
+        index: usize,
+        version: u32,
+        section: &Section,
+        resources: &Resources,
+    ) -> bool {
         let end = &mut self.ends[index];
         let Some(query) = end.query.take_if(|query| query.is_submitted()) else {
-            if end.queried_version != version && end.query.is_none() && end.frames_since_query >= FRAMES_BETWEEN_QUERIES {
+            if end.queried_version != version
+                && end.query.is_none()
+                && end.frames_since_query >= FRAMES_BETWEEN_QUERIES
+            {
                 (end.query, end.queried_version) = (resources.query(&end.sample, section), version);
             }
             return false;

@@ -15,9 +15,9 @@ use dissolve_core::chunks;
 use dissolve_core::dots::{Instance, Role, Style};
 use dissolve_core::sampling::{Request, Sample};
 
-pub use self::layer::{Dots, Layer, LayerKind};
-pub use self::allowance::Holding;
 use self::allowance::Grant;
+pub use self::allowance::Holding;
+pub use self::layer::{Dots, Layer, LayerKind};
 use self::pending::{Pending, PendingDots, SampledEnd};
 use self::style::PIVOT_STYLE;
 use super::{Context, Resources, Subject};
@@ -54,7 +54,14 @@ pub struct Layers<B> {
 
 impl<B> Default for Layers<B> {
     fn default() -> Self {
-        Self { ready: Vec::new(), pending: Vec::new(), requested: Vec::new(), spacings: Vec::new(), ratio: None, refused: 0 }
+        Self {
+            ready: Vec::new(),
+            pending: Vec::new(),
+            requested: Vec::new(),
+            spacings: Vec::new(),
+            ratio: None,
+            refused: 0,
+        }
     }
 }
 
@@ -80,7 +87,10 @@ impl<B: Dots> Layers<B> {
     /// Runs last before each frame is drawn.
     pub fn refresh(&mut self, resources: &Resources) {
         self.ready.iter_mut().for_each(|layer| layer.refresh(resources));
-        self.pending.iter_mut().filter_map(|pending| pending.dots.as_mut()).for_each(|dots| dots.refresh(resources));
+        self.pending
+            .iter_mut()
+            .filter_map(|pending| pending.dots.as_mut())
+            .for_each(|dots| dots.refresh(resources));
     }
 
     pub fn has_requested(&self, section: SectionId) -> bool {
@@ -100,16 +110,19 @@ impl<B: Dots> Layers<B> {
             let in_use =
                 dots_elsewhere + siblings.map(|sibling| sibling.dots_on_live_parts(&ends[0])).sum::<usize>();
             let wanted = layer.max_points.saturating_sub(in_use).min(cx.sim.capacity());
-            let (due, snapped) = (Grant { wanted, granted: 0 }.due(self.ratio()), style::role(spec, index) == Role::Voxel);
+            let (due, snapped) =
+                (Grant { wanted, granted: 0 }.due(self.ratio()), style::role(spec, index) == Role::Voxel);
             let granted = due.min(cx.sim.free_dots());
-            let is_too_few = granted < FEWEST_VOXELS.min(wanted) || (granted < due && cx.sim.is_making_room.get());
+            let is_too_few =
+                granted < FEWEST_VOXELS.min(wanted) || (granted < due && cx.sim.is_making_room.get());
             if wanted == 0 || (snapped && is_too_few) {
                 self.refused += wanted;
                 continue;
             }
             // Loose dots are sampled in full and then thinned, so that like targets share one sample.
             let max_points = if snapped { granted } else { wanted };
-            let request = Request { dot_size: self.spacings[index].unwrap_or(layer.dot_size), max_points, snapped };
+            let request =
+                Request { dot_size: self.spacings[index].unwrap_or(layer.dot_size), max_points, snapped };
             let dots = PendingDots::new(request, wanted, cx.sim.budget.take(granted), sections, cx);
             self.pending.push(Pending { kind, sections: ids(), dots: Some(dots) });
         }
@@ -136,7 +149,9 @@ impl<B: Dots> Layers<B> {
                 continue;
             }
             let layer = match (pending.kind, pending.dots) {
-                (LayerKind::Dots(index), Some(dots)) => self.make_dots(index, dots, &ends[0], &sections, cx, &batches),
+                (LayerKind::Dots(index), Some(dots)) => {
+                    self.make_dots(index, dots, &ends[0], &sections, cx, &batches)
+                }
                 _ => make_chunks(&ends[0], &sections, cx, &batches),
             };
             self.ready.extend(layer);
@@ -158,7 +173,8 @@ impl<B: Dots> Layers<B> {
             self.refused += grant.wanted;
             return None;
         }
-        let (spec, samples) = (&source.spec, ends.iter().map(|end| Arc::clone(&end.sample)).collect::<Vec<_>>());
+        let (spec, samples) =
+            (&source.spec, ends.iter().map(|end| Arc::clone(&end.sample)).collect::<Vec<_>>());
         let spacings = || samples.iter().map(|sample| sample.dot_size).filter(|&size| size > 0.0);
         let spacing = spacings().next()?;
         let style = style::style(spec, index, [*self.spacings[index].get_or_insert(spacing), spacing], grant);
@@ -211,7 +227,8 @@ fn make_chunks<B: Dots>(
     let landings = sections[1..]
         .iter()
         .map(|section| Sample { sites: section.probes().sites.clone(), ..Sample::default() });
-    let ends: Vec<_> = [chunks::pivots(&pieces)].into_iter().chain(landings).map(Arc::new).map(SampledEnd::new).collect();
+    let ends: Vec<_> =
+        [chunks::pivots(&pieces)].into_iter().chain(landings).map(Arc::new).map(SampledEnd::new).collect();
     let samples: Vec<_> = ends.iter().map(|end| Arc::clone(&end.sample)).collect();
     let gone = match source.spec.surface {
         SurfaceSpec::Cut { .. } => Some(ranks.clone()),

@@ -50,7 +50,8 @@ impl SampledEnd {
 
 impl PendingDots {
     pub fn new(request: Request, wanted: usize, share: Share, sections: &[&Section], cx: Context) -> Self {
-        let samplings = sections.iter().map(|section| section.sample(request, &cx.resources.workers)).collect();
+        let samplings =
+            sections.iter().map(|section| section.sample(request, &cx.resources.workers)).collect();
         let mut this = Self {
             request,
             grant: Grant { wanted, granted: share.count() },
@@ -89,7 +90,13 @@ impl PendingDots {
     }
 
     /// Takes a share `ratio` of the dots, and asks their materials about them. Says whether all that is done.
-    pub fn advance(&mut self, ends: &[(&Subject, &Section)], ratio: f32, must_wait: bool, cx: Context) -> bool {
+    pub fn advance(
+        &mut self,
+        ends: &[(&Subject, &Section)],
+        ratio: f32,
+        must_wait: bool,
+        cx: Context,
+    ) -> bool {
         if !self.is_granted() {
             if !self.measure(must_wait) || !self.take_share(ratio, must_wait, cx) {
                 return false;
@@ -108,7 +115,9 @@ impl PendingDots {
         }
         self.steps_waited += 1;
         for end in &mut self.ends {
-            if let Some(query) = end.query.take_if(|query| query.is_submitted() || self.steps_waited > PATIENCE) {
+            if let Some(query) =
+                end.query.take_if(|query| query.is_submitted() || self.steps_waited > PATIENCE)
+            {
                 let sample = SampledEnd::new(Arc::new(end.sample.as_drawn(&query.read()))).sample;
                 end.sample = sample;
             }

@@ -16,7 +16,8 @@ pub fn role(spec: &EffectSpec, layer: usize) -> Role {
 /// later section had too few to match, and grow where the budget has thinned them.
 pub fn style(spec: &EffectSpec, index: usize, [first_spacing, spacing]: [f32; 2], grant: Grant) -> Style {
     let (role, look) = (role(spec, index), &spec.layers[index].look);
-    let size = if role == Role::Voxel { spacing } else { first_spacing * growth(grant.granted, grant.wanted) };
+    let size =
+        if role == Role::Voxel { spacing } else { first_spacing * growth(grant.granted, grant.wanted) };
     Style {
         role,
         size: size * look.scale,
