@@ -35,3 +35,36 @@ func bench_chunks() -> void:
 	var shatter := func(runner: Node3D) -> void: sim.erode(runner, effect).progress = 0.999
 	var costs := await _costs("mannequiny", shatter)
 	row("A character in chunks", costs[0], "animating it", costs[1], "µs")
+
+
+## The milliseconds that `start` on each of `targets` adds to the next four frames.
+func _start_cost(targets: Array[Node3D], start: Callable) -> float:
+	var costs: Array[float] = []
+	for repeat in ROUNDS:
+		var idle := await frame_time(Callable(), 20)
+		var calls: Array[Callable] = [func() -> void: targets.map(start)]
+		var times := await frame_times(4, func() -> void: (calls.pop_back() if calls else is_inside_tree).call())
+		costs.append((times[0] + times[1] + times[2] + times[3] - 4.0 * idle) / 1000.0)
+		sim.stop_all()
+	return median(costs)
+
+
+func bench_sharing() -> void:
+	var mesh := CapsuleMesh.new()
+	var crowd: Array[Node3D] = []
+	for index in 50:
+		crowd.append(ball(mesh))
+	sim.max_points = 20000
+	var shared := await _start_cost(crowd, sim.play.bind(lasting(14000)))
+	var planned := await _start_cost(crowd, sim.play.bind(lasting(400)))
+	row("Fifty deaths that share 20,000 dots", shared, "asking for 400 each", planned, "ms")
+
+
+func bench_asking_a_shader() -> void:
+	var knight: Array[Node3D] = [model("knight")]
+	var plain := await _start_cost(knight, sim.play.bind(lasting(5000)))
+	var material: ShaderMaterial = with(ShaderMaterial.new(), {shader = preload("res://bench/plain.gdshader")})
+	for part: MeshInstance3D in knight[0].find_children("*", "MeshInstance3D", true, false):
+		part.material_override = material
+	var asked := await _start_cost(knight, sim.play.bind(lasting(5000)))
+	row("Starting 5,000 dots on a ShaderMaterial", asked, "on a plain material", plain, "ms")

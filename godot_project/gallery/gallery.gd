@@ -19,6 +19,9 @@ const EXHIBITS: Array[String] = [
 	"forces",
 	"reveal",
 	"targets",
+	"sizes",
+	"shaders",
+	"nested",
 ]
 
 var exhibit: Exhibit

@@ -2,6 +2,7 @@ extends Node
 ## Renders the manual's pictures: each method named `_shoot_<name>` gives the frames of `<name>.webp`.
 
 const Arguments := preload("res://common/arguments.gd")
+const Models := preload("res://common/models.gd")
 const Studio := preload("res://shots/studio.gd")
 
 const COLUMNS := 5
@@ -86,6 +87,19 @@ func _shoot_morph() -> Array[Image]:
 		var controller := _studio.sim.morph(knight, tree, effect)
 		frames.append_array(await _studio.film([0.1, 0.55, 1.0, 1.55, 1.9], "morph: " + preset))
 		controller.stop()
+	return frames
+
+
+func _shoot_sizes() -> Array[Image]:
+	var frames: Array[Image] = []
+	for height: float in [0.05, 2.0, 30.0]:
+		_open(Vector2i(270, 360))
+		var factor := height / Models.HEIGHT
+		_studio.stage.scale = Vector3.ONE * factor
+		_studio.stage.environment.fog_enabled = false
+		_studio.camera.position *= factor
+		_studio.camera.set_perspective(_studio.camera.fov, 0.05 * factor, 200.0 * factor)
+		frames.append_array(await _strip(_studio.cast("knight", height), "thanos_snap", "%s m" % height))
 	return frames
 
 

@@ -146,6 +146,8 @@ func test_a_texture_that_is_not_built_yet_is_tried_again():
 
 func test_an_unreadable_mesh_is_its_bounds_and_is_reported_once():
 	var target = add(Make.instance(Unreadable.new()))
+	# Caches last only while some sim is in use.
+	sim.get_statistics()
 	expect_message("cannot be read, so its dots come from its bounds")
 	for repeat in 2:
 		check_equal(DissolveSim.sample(target, 1.0, 1000).positions.size(), 56, "the cells of its shell")

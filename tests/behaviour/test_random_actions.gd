@@ -26,7 +26,14 @@ var meshes = [
 	BoxMesh.new(), Make.with(SphereMesh.new(), {rings = 3, radial_segments = 6}), Make.strip(), null
 ]
 var library = Make.tiles()
-var materials = [Make.paint(), Make.flat(), Make.paint({transparency = 1, next_pass = Make.flat()}), null]
+var materials = [
+	Make.paint(),
+	Make.flat(),
+	Make.paint({transparency = 1, next_pass = Make.flat()}),
+	Make.paint({emission_enabled = true}),
+	Make.shaded("shader_type spatial; instance uniform float tone; void fragment() { ALBEDO.r = tone; }"),
+	null,
+]
 
 
 func _pick(options):

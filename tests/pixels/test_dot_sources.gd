@@ -145,6 +145,14 @@ func test_discarded_texels_shed_nothing():
 		await _check_only_the_seen_is_shed(add(Make.quad(_shaded(codes[what]), 1.8)), "what %s cuts" % what)
 
 
+func test_stencilled_texels_shed_nothing():
+	var writes = "render_mode depth_draw_never; stencil_mode write, compare_always, 3;"
+	var window = Make.with(_shaded(writes + "void fragment() { ALPHA = 0.0; }"), {render_priority = -1})
+	add(Make.quad(window, 1.0))
+	var reads = _shaded("stencil_mode read, compare_equal, 3; void fragment() { ALPHA = 1.0; }")
+	await _check_only_the_seen_is_shed(add(Make.quad(reads, 1.8), Vector3.FORWARD), "a stencilled square")
+
+
 func test_other_levels_of_detail_shed_nothing():
 	await _check_only_the_seen_is_shed(_pair({visibility_range_begin = 30.0}), "a far level")
 	await _check_only_the_seen_is_shed(_pair({visibility_range_end = 3.0}), "a near level")
@@ -209,6 +217,21 @@ func test_chunks_keep_instance_uniforms():
 	await _check_chunks_keep_the_look(pair, "a team colour")
 
 
+func test_chunks_of_a_skinned_mesh_keep_its_custom_channels():
+	var code = "varying vec3 hue; void vertex() { hue = CUSTOM0.rgb; } void fragment() { ALBEDO = hue; }"
+	var strip = add(Make.rigged(CapsuleMesh.new(), _shaded(code)))
+	var skin = strip.get_node("Skin")
+	var arrays = skin.mesh.surface_get_arrays(0)
+	arrays[Mesh.ARRAY_CUSTOM0] = PackedFloat32Array()
+	for vertex in arrays[Mesh.ARRAY_VERTEX]:
+		arrays[Mesh.ARRAY_CUSTOM0].append_array([0.1, 0.9, 0.4])
+	skin.mesh = ArrayMesh.new()
+	var format = Mesh.ARRAY_CUSTOM_RGB_FLOAT << Mesh.ARRAY_FORMAT_CUSTOM0_SHIFT
+	skin.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays, [], {}, format)
+	skin.material_override = _shaded(code)
+	await _check_chunks_keep_the_look(strip, "a custom channel")
+
+
 func test_chunks_keep_transparency():
 	await _check_chunks_keep_the_look(_pair({transparency = 0.5}), "a half transparent part")
 
@@ -233,6 +256,18 @@ func test_chunks_leave_the_game_its_instance_slots():
 	await frames(2)
 	var shown = (await grab()).color(pixel_of(bystander.position))
 	check(Picture.is_like(shown, Color.BLUE, 0.1), "a blue object made meanwhile, %s, is blue" % shown)
+
+
+func test_an_outline_hull_does_not_fill_the_holes_of_glass():
+	var glass = """render_mode unshaded, depth_draw_always; uniform sampler2D behind : hint_screen_texture;
+		void fragment() { ALBEDO = texture(behind, SCREEN_UV).rgb; }"""
+	var hull = """render_mode unshaded, cull_front; void vertex() { VERTEX += NORMAL * 0.04; }
+		void fragment() { ALBEDO = vec3(0.0); ALPHA = 1.0; }"""
+	var outline = Make.with(_shaded(hull), {render_priority = 1})
+	var ball = add(Make.ball(Make.with(_shaded(glass), {next_pass = outline})))
+	var before = (await grab()).count_like(Color.BLACK)
+	var half = await grab_at(sim.erode(ball, Make.cut({edge_width = 0.001, edge_emission = 0.0})), 0.5)
+	check_between(half.count_like(Color.BLACK), 1, before, "the dark pixels at 0.5")
 
 
 func test_a_mirrored_camera_sees_the_outside_of_a_target_with_an_interior():

@@ -107,6 +107,11 @@ void dissolve_burn(float _heat, float _strength, inout vec3 _albedo, inout vec3 
 	_emission += _color * (dissolve_edge.a * _heat * _heat * _strength);
 }
 
+#ifdef DISSOLVE_CULLED_FRONT
+// This is a later pass of a material that shows the screen behind it, such as the outline of glass.
+uniform bool dissolve_is_behind_glass;
+#endif
+
 // Whether the engine leaves FRONT_FACING the wrong way round, as it does for a mirrored instance or camera.
 // Forward+ and Mobile also do where they draw with y up, as into a reflection probe.
 bool dissolve_is_mirrored(mat4 _model, mat4 _view, mat4 _projection, bool _is_compatibility) {

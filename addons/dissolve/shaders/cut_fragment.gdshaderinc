@@ -29,6 +29,13 @@
 	}
 #endif
 
+#ifdef DISSOLVE_CULLED_FRONT
+	// The glass hid all of the hull but its rim, and its holes must stay as clear as it was.
+	if (dissolve_is_behind_glass && _strength > 0.0 && abs(dot(normalize(NORMAL), VIEW)) > 0.35) {
+		discard;
+	}
+#endif
+
 	bool _is_changed = _depth < 1.0;
 #ifdef DISSOLVE_FILAMENTS
 	_is_changed = _is_changed || _soot > 0.0;

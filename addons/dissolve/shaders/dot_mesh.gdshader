@@ -1,6 +1,9 @@
 // Dots as lit cubes, or as an effect's dot_mesh.
 shader_type spatial;
 render_mode skip_vertex_transform;
+#ifdef DISSOLVE_STENCIL
+render_mode depth_draw_always;
+#endif
 
 #include "dot.gdshaderinc"
 
@@ -26,4 +29,8 @@ void fragment() {
 	ALBEDO = dot_albedo;
 	EMISSION = dot_emission;
 	ROUGHNESS = 0.85;
+#ifdef DISSOLVE_STENCIL
+	// Only the transparent pass may read the stencil buffer.
+	ALPHA = 1.0;
+#endif
 }

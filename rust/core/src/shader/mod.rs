@@ -6,6 +6,7 @@ mod instance_uniforms;
 mod outline;
 mod sources;
 mod spot_query;
+mod traits;
 
 use self::editor::Editor;
 pub use self::features::{Features, Order, Rest, Role};
@@ -13,6 +14,7 @@ pub use self::instance_uniforms::without_instance_uniforms;
 use self::outline::{Outline, Token, tokens};
 pub use self::sources::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, dot_shader};
 pub use self::spot_query::{SPOT_CELL_PIXELS, SpotAnswer, SpotLook, spot_query};
+pub use self::traits::{StencilTest, Traits};
 
 /// The longest shader that is spliced, in bytes.
 pub const MAX_SHADER_BYTES: usize = 1 << 20;

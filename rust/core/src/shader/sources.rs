@@ -1,5 +1,7 @@
 //! The addon's shader files. They are compiled in, so effects work wherever the addon is put or exported.
 
+use super::StencilTest;
+
 macro_rules! shader_file {
     ($name:literal) => {
         include_str!(concat!("../../../../addons/dissolve/shaders/", $name))
@@ -30,8 +32,14 @@ pub(super) fn declarations() -> String {
 }
 
 /// The shader for dots that have no `dot_material`: lit meshes, or soft sprites.
-pub fn dot_shader(soft: bool) -> String {
-    with_includes(if soft { shader_file!("dot_sprite.gdshader") } else { shader_file!("dot_mesh.gdshader") })
+pub fn dot_shader(soft: bool, stencil_test: Option<StencilTest>) -> String {
+    let code = with_includes(if soft {
+        shader_file!("dot_sprite.gdshader")
+    } else {
+        shader_file!("dot_mesh.gdshader")
+    });
+    let Some(StencilTest { comparison, reference }) = stencil_test else { return code };
+    format!("#define DISSOLVE_STENCIL\n{code}\nstencil_mode read, {comparison}, {reference};\n")
 }
 
 fn with_includes(source: &str) -> String {

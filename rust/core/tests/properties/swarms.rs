@@ -83,7 +83,8 @@ proptest! {
     fn thinning_keeps_the_other_dots_as_they_were(kept in 0_usize..300, forces in forces()) {
         let (mut thinned, mut whole, motion) = (Rig::new(3), Rig::new(3), Motion { forces, ..motion() });
         let shown = |rig: &Rig| rig.swarm.instances().iter().filter(|dot| dot.size > 0.0).map(|dot| Vec3::from(dot.position)).collect::<Vec<_>>();
-        [&mut thinned, &mut whole].map(|rig| rig.step(0.05, 0.5, &motion));
+        thinned.step(0.05, 0.5, &motion);
+        whole.step(0.05, 0.5, &motion);
         let selection = Selection::new(kept, whole.swarm.count());
         thinned.swarm.thin(Thinning { selection, growth: 2.0, progress: 1.0 });
         thinned.tick.forced = true;

@@ -3,15 +3,18 @@
 use dissolve_core::body::Rig;
 use dissolve_core::chunks::Chunk;
 use glam::{Affine3A, Vec3};
-use godot::classes::mesh::{ArrayType, PrimitiveType};
+use godot::classes::mesh::{ArrayFormat, ArrayType, PrimitiveType};
 use godot::classes::{ArrayMesh, Mesh};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
 use crate::engine::convert::ToEngine;
 use crate::scene::textures::rest_texture;
-use crate::scene::{Assets, Section, array_at};
+use crate::scene::{Assets, CUSTOMS, Section, array_at, holds_bytes};
 use crate::surface::RestSource;
+
+/// The bits of a surface's format that say what its custom arrays hold: three for each, from bit 13 on.
+const CUSTOM_FORMATS: u64 = 0xfff << 13;
 
 pub(super) struct ChunkMesh {
     pub mesh: Gd<Mesh>,
@@ -50,10 +53,20 @@ impl ChunkMesh {
                 pick::<Color>(all, ArrayType::COLOR, &vertices, total),
                 pick::<Vector2>(all, ArrayType::TEX_UV, &vertices, total),
                 pick::<Vector2>(all, ArrayType::TEX_UV2, &vertices, total),
-            ] {
+            ]
+            .into_iter()
+            .chain(CUSTOMS.map(|kind| match holds_bytes(all, kind) {
+                true => pick::<u8>(all, kind, &vertices, total),
+                false => pick::<f32>(all, kind, &vertices, total),
+            })) {
                 picked.set(kind.ord() as usize, &array);
             }
-            mesh.add_surface_from_arrays(PrimitiveType::TRIANGLES, &picked);
+            let format = source
+                .clone()
+                .try_cast::<ArrayMesh>()
+                .map_or(0, |own| own.surface_get_format(surface as i32).ord());
+            let flags = ArrayFormat::from_ord(format & CUSTOM_FORMATS);
+            mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &picked).flags(flags).done();
             let rest = vertices.iter().map(|&vertex| piece.vertex(vertex as usize, &body.rest).into());
             surfaces
                 .push((surface, RestSource { positions: rest_texture(rest), to_rest: Affine3A::IDENTITY }));

@@ -1,13 +1,14 @@
 //! The mesh and material that an effect's dots are drawn with.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use dissolve_core::dots::{Instance, InstanceBuffer, Placement};
-use dissolve_core::shader::dot_shader;
+use dissolve_core::shader::{StencilTest, dot_shader};
 use glam::{Mat3, Quat};
 use godot::classes::base_material_3d::{BillboardMode, Flags};
 use godot::classes::{BaseMaterial3D, BoxMesh, Material, Mesh, QuadMesh, Shader, ShaderMaterial};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::engine::convert::{ToEngine, shades_in_srgb};
 use crate::engine::resource_cache::ResourceCache;
@@ -19,7 +20,7 @@ use crate::spec::{DotLookSpec, DotMaterial, DotShape};
 pub struct DotResources {
     /// For cubes and then for sprites.
     meshes: [OnceCell<Gd<Mesh>>; 2],
-    shaders: [OnceCell<Gd<Shader>>; 2],
+    shaders: [RefCell<FxHashMap<Option<StencilTest>, Gd<Shader>>>; 2],
     /// One for each `dot_material`, as the engine drops a standard shader along with its last material.
     first_copies: ResourceCache<Gd<BaseMaterial3D>>,
 }
@@ -56,7 +57,8 @@ pub struct DotLook {
 }
 
 impl DotLook {
-    pub fn new(spec: &DotLookSpec, resources: &DotResources) -> Self {
+    /// Built-in materials are drawn under the `stencil` test, at its render priority.
+    pub fn new(spec: &DotLookSpec, stencil: Option<(StencilTest, i32)>, resources: &DotResources) -> Self {
         let is_soft = spec.shape == DotShape::Sprite;
         let mesh = match &spec.shape {
             DotShape::Cube => resources.meshes[0].get_or_init(|| BoxMesh::new_gd().upcast()),
@@ -68,7 +70,8 @@ impl DotLook {
                 (fit_for_dots(material, resources), Layout::Standard { srgb: shades_in_srgb() })
             }
             DotMaterial::BuiltIn { glow, tint, gradient } => {
-                let mut material = built_in_material(is_soft, resources);
+                let mut material = built_in_material(is_soft, stencil.map(|(test, _)| test), resources);
+                stencil.into_iter().for_each(|(_, priority)| material.set_render_priority(priority));
                 material.set_shader_parameter("glow", &glow.to_engine().to_variant());
                 material.set_shader_parameter("tint", &tint.to_engine().to_variant());
                 if let Some(gradient) = gradient {
@@ -111,14 +114,19 @@ impl DotLook {
     }
 }
 
-fn built_in_material(is_soft: bool, resources: &DotResources) -> Gd<ShaderMaterial> {
-    let shader = resources.shaders[usize::from(is_soft)].get_or_init(|| {
+fn built_in_material(
+    is_soft: bool,
+    stencil: Option<StencilTest>,
+    resources: &DotResources,
+) -> Gd<ShaderMaterial> {
+    let mut shaders = resources.shaders[usize::from(is_soft)].borrow_mut();
+    let shader = shaders.entry(stencil).or_insert_with(|| {
         let mut shader = Shader::new_gd();
-        shader.set_code(&dot_shader(is_soft));
+        shader.set_code(&dot_shader(is_soft, stencil));
         shader
     });
     let mut material = ShaderMaterial::new_gd();
-    material.set_shader(shader);
+    material.set_shader(&*shader);
     material
 }
 

@@ -59,7 +59,7 @@ impl Prewarm {
             )
         };
         let dots = spec.layers.iter().map(|layer| {
-            let look = Some(DotLook::new(&layer.look, &resources.dots));
+            let look = Some(DotLook::new(&layer.look, None, &resources.dots));
             DotRenderer::new(0, 0.0, look, render_settings(&subject, section), &cx.sim.pool)
         });
         Some(Self {

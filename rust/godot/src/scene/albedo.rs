@@ -36,7 +36,7 @@ pub fn needs_query(material: &Gd<Material>) -> bool {
         || standard.get_billboard_mode() != BillboardMode::DISABLED
         || standard.get_distance_fade() != DistanceFadeMode::DISABLED
         || standard.get_blend_mode() != BlendMode::MIX
-        || standard.get("use_fov_override").booleanize()
+        || ["use_fov_override", "stencil_flags"].into_iter().any(|name| standard.get(name).booleanize())
 }
 
 fn plain() -> (Albedo, Option<Gd<Texture2D>>) {

@@ -8,7 +8,7 @@ use godot::prelude::*;
 
 use super::instances::Instance;
 use super::part::Deformer;
-use super::{Assets, Part, Section, array_at};
+use super::{Assets, CUSTOMS, Part, Section, array_at, holds_bytes};
 use crate::engine::convert::ToCore;
 
 /// The texels of one spot, in the order that `spot_query.gdshaderinc` gives.
@@ -34,11 +34,11 @@ impl<'a> Attributes<'a> {
         let arrays =
             part.mesh().and_then(|mesh| assets.mesh_arrays(&mesh).get(surface).cloned()).unwrap_or_default();
         // Bytes are read as RGBA8, the usual one of their formats.
-        let custom = |kind: ArrayType| match arrays.get(kind.ord() as usize).map(|array| array.get_type()) {
-            Some(VariantType::PACKED_BYTE_ARRAY) => {
+        let custom = |kind| match holds_bytes(&arrays, kind) {
+            true => {
                 array_at::<u8>(&arrays, kind).as_slice().iter().map(|&byte| f32::from(byte) / 255.0).collect()
             }
-            _ => array_at::<f32>(&arrays, kind),
+            false => array_at::<f32>(&arrays, kind),
         };
         Some(Self {
             section,
@@ -48,8 +48,7 @@ impl<'a> Attributes<'a> {
             normals: array_at(&arrays, ArrayType::NORMAL),
             tangents: array_at(&arrays, ArrayType::TANGENT),
             second_uvs: array_at(&arrays, ArrayType::TEX_UV2),
-            customs: [ArrayType::CUSTOM0, ArrayType::CUSTOM1, ArrayType::CUSTOM2, ArrayType::CUSTOM3]
-                .map(custom),
+            customs: CUSTOMS.map(custom),
         })
     }
 

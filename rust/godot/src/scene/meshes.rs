@@ -14,7 +14,15 @@ use godot::prelude::*;
 use crate::engine::convert::ToCore;
 use crate::engine::report;
 
-/// One of a surface's arrays; empty if it has none of that type.
+pub const CUSTOMS: [ArrayType; 4] =
+    [ArrayType::CUSTOM0, ArrayType::CUSTOM1, ArrayType::CUSTOM2, ArrayType::CUSTOM3];
+
+/// A custom array holds bytes or floats.
+pub fn holds_bytes(arrays: &VarArray, kind: ArrayType) -> bool {
+    arrays.get(kind.ord() as usize).is_some_and(|array| array.get_type() == VariantType::PACKED_BYTE_ARRAY)
+}
+
+/// One of a surface's arrays; empty if it has none.
 pub fn array_at<T: PackedElement>(arrays: &VarArray, kind: ArrayType) -> PackedArray<T> {
     arrays.get(kind.ord() as usize).and_then(|array| array.try_to().ok()).unwrap_or_default()
 }

@@ -26,7 +26,7 @@ pub use self::attributes::{Attributes, SpotTexels};
 pub use self::camera::{camera_of, screen_share};
 pub use self::listing::{IGNORE_GROUP, Listing, is_boundary};
 pub use self::look::{Look, Looks};
-pub use self::meshes::array_at;
+pub use self::meshes::{CUSTOMS, array_at, holds_bytes};
 pub use self::model_cache::Sampling;
 pub use self::part::Part;
 pub use self::reader::ReadOptions;

@@ -140,11 +140,15 @@ impl Materials {
         let has_moved = std::mem::replace(&mut self.node_transform, node_transform) != node_transform;
         let mut most = Refresh::Nothing;
         for (surface, passes) in self.surfaces.iter_mut().enumerate() {
+            let mut is_behind_glass = false;
             for Pass { material, cuts } in passes {
                 let refresh = material.refresh(&cache.originals);
                 most = most.max(refresh);
                 let is_new = refresh == Refresh::NewShader;
                 for (include, &index) in cuts.iter().enumerate() {
+                    if is_new && is_behind_glass {
+                        material.set(include, Uniform::IsBehindGlass, &true.to_variant());
+                    }
                     let PlacedCut { cut, surfaces } = &self.cuts[index];
                     let (values, known) =
                         (cut.values(&cache.noise), if is_new { 0 } else { self.versions[index] });
@@ -163,6 +167,7 @@ impl Materials {
                         });
                     }
                 }
+                is_behind_glass |= material.traits().is_some_and(|traits| traits.reads_screen);
             }
         }
         let mut has_new_cut = false;

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
-use dissolve_core::shader::{self, DEFAULT_MATERIAL, FALLBACK_MATERIAL, Features};
+use dissolve_core::shader::{self, DEFAULT_MATERIAL, FALLBACK_MATERIAL, Features, Traits};
 use godot::classes::{RenderingServer, Shader};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -45,6 +45,7 @@ pub struct Program {
     /// The user's uniforms.
     pub parameters: Vec<StringName>,
     pub instance_parameters: Vec<StringName>,
+    pub traits: Traits,
     variants: RefCell<FxHashMap<VariantKey, Option<Rc<SplicedShader>>>>,
 }
 
@@ -151,6 +152,7 @@ impl Programs {
             own_source,
             parameters,
             instance_parameters,
+            traits: Traits::of(&code),
             variants: RefCell::default(),
         });
         known.insert(code, Rc::clone(&program));
@@ -188,6 +190,7 @@ impl Programs {
             own_source: None,
             parameters,
             instance_parameters: Vec::new(),
+            traits: Traits::default(),
             variants: RefCell::default(),
         })
     }

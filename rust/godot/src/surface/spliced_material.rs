@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use dissolve_core::shader::Traits;
 use godot::classes::ShaderMaterial;
 use godot::prelude::*;
 
@@ -44,6 +45,11 @@ impl SplicedMaterial {
         if let Some((shader, _)) = &self.shader {
             self.material.set_shader_parameter(shader.name(include, uniform), value);
         }
+    }
+
+    /// Those of the original's shader, once that is known.
+    pub fn traits(&self) -> Option<&Traits> {
+        self.shader.as_ref().map(|(_, program)| &program.traits)
     }
 
     pub fn refresh(&mut self, originals: &Originals) -> Refresh {

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use dissolve_core::sampling::Sample;
-use dissolve_core::shader::{SPOT_CELL_PIXELS, SpotAnswer};
+use dissolve_core::shader::{SPOT_CELL_PIXELS, SpotAnswer, StencilTest};
 use glam::{Affine3A, Mat3A, Vec4};
 use godot::classes::image::Format;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
@@ -165,6 +165,16 @@ impl SpotQuery {
             server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
             server.instance_geometry_set_material_override(instance, material.material.get_rid());
         }
+    }
+
+    /// The stencil test and the render priority that the materials of all of a sample's `sites` have, if there is one.
+    /// What passes it depends on the rest of the picture, so dots must take it too.
+    pub fn stencil(&self, sites: usize) -> Option<(StencilTest, i32)> {
+        let test_of = |surface: &Surface| surface.material.traits()?.stencil_test;
+        let test = test_of(&self.surfaces[0])?;
+        let tested = self.surfaces.iter().filter(|surface| test_of(surface) == Some(test));
+        (tested.map(|surface| surface.sites.len()).sum::<usize>() == sites)
+            .then(|| (test, self.surfaces[0].material.material.get_render_priority()))
     }
 
     /// Offsets are in the target's frame. A spot whose shader could not be drawn is left out.

@@ -18,7 +18,7 @@ macro_rules! uniforms {
 }
 
 uniforms! {
-    front edge weights to_noise noise rest_positions to_rest order pattern gradient interior
+    front edge weights to_noise noise rest_positions to_rest order pattern gradient interior is_behind_glass
     volume_count volume_frames volume_shapes volume_traits
     bounds stream_start stream_bend ripple crunch fleck_look fleck_layout fleck_mask wisp_mask
     tiles tile_counts

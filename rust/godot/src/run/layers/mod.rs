@@ -181,7 +181,10 @@ impl<B: Dots> Layers<B> {
 
         let count = samples.iter().map(|sample| sample.sites.len()).max()?;
         let largest = style.size * spacings().fold(spacing, f32::max) / spacing;
-        let look = cx.resources.draws().then(|| DotLook::new(&spec.layers[index].look, &cx.resources.dots));
+        let look = cx
+            .resources
+            .draws()
+            .then(|| DotLook::new(&spec.layers[index].look, ends[0].stencil, &cx.resources.dots));
         let renderer =
             DotRenderer::new(count, largest, look, render_settings(source, sections[0]), &cx.sim.pool);
         let batches = batches(Input { sections, samples: &samples, chunk_ranks: None, style });

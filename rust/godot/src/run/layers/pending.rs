@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use dissolve_core::budget::Share;
 use dissolve_core::sampling::{Request, Sample};
+use dissolve_core::shader::StencilTest;
 use dissolve_core::thinning::Selection;
 
 use super::LayerKind;
@@ -37,6 +38,8 @@ pub(super) struct SampledEnd {
     pub sample: Arc<Sample>,
     /// That of the materials when they were asked.
     pub look_version: u32,
+    /// With the render priority at which it is made.
+    pub stencil: Option<(StencilTest, i32)>,
     query: Option<SpotQuery>,
 }
 
@@ -44,7 +47,7 @@ impl SampledEnd {
     /// An end with nothing to sample is one point, of no size, at its origin.
     pub fn new(sample: Arc<Sample>) -> Self {
         let sample = if sample.sites.is_empty() { Arc::new(Sample::origin()) } else { sample };
-        Self { sample, look_version: 0, query: None }
+        Self { sample, look_version: 0, stencil: None, query: None }
     }
 }
 
@@ -118,8 +121,8 @@ impl PendingDots {
             if let Some(query) =
                 end.query.take_if(|query| query.is_submitted() || self.steps_waited > PATIENCE)
             {
-                let sample = SampledEnd::new(Arc::new(end.sample.as_drawn(&query.read()))).sample;
-                end.sample = sample;
+                end.stencil = query.stencil(end.sample.sites.len());
+                end.sample = SampledEnd::new(Arc::new(end.sample.as_drawn(&query.read()))).sample;
             }
         }
         self.ends.iter().all(|end| end.query.is_none())
