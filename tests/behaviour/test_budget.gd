@@ -37,6 +37,19 @@ func test_a_resting_effect_gets_its_dots_back_when_a_crowd_ends():
 	check_between(controllers[0].get_dot_positions().size(), 1500, 2000, "its dots")
 
 
+func test_dots_that_have_gone_do_not_return_with_a_larger_share():
+	sim.max_points = 1000
+	var effect = Make.effect({max_points = 1000, hibernate_seconds = INF})
+	var held = [sim.erode(add(Make.ball()), effect), sim.erode(add(Make.ball()), effect)]
+	held[0].progress = 0.6
+	await seconds(1.0)
+	held[1].stop()
+	for frame in 10:
+		await frames()
+		check_equal(held[0].get_dot_positions().size(), 0, "the dots in the air")
+	check_between(sim.get_live_dots(), 780, 1000, "the dots that it holds")
+
+
 func test_a_morph_in_flight_makes_room_and_still_lands():
 	sim.max_points = 2000
 	var destination = add(Make.box(), Vector3.RIGHT * 0.5)

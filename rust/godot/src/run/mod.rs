@@ -33,3 +33,5 @@ pub use self::subject::Subject;
 const EASING_SECONDS: f32 = 0.25;
 /// The share of its duration after which an effect waits for its dots, so that a slow machine shows them too.
 const LATEST_JOINING: f32 = 0.5;
+/// The seconds after which an effect that has had no room in the budget does without voxels, or a morph without dots.
+const LATEST_GRANT: f32 = 0.5;

@@ -7,7 +7,7 @@ use dissolve_core::sampling::voxel_centre;
 use glam::Vec3;
 
 use super::layers::{Input, Layers};
-use super::{Aim, Clock, Context, EASING_SECONDS, Fading, LATEST_JOINING, Subject};
+use super::{Aim, Clock, Context, EASING_SECONDS, Fading, LATEST_GRANT, LATEST_JOINING, Subject};
 use crate::scene::Change;
 use crate::spec::{EffectSpec, SurfaceSpec};
 
@@ -85,6 +85,11 @@ impl Morph {
     /// Whether no time has passed for it, so that nobody would see its dots change.
     pub fn is_fresh(&self) -> bool {
         self.tick.seconds == 0.0
+    }
+
+    /// Whether other dots could take the place of its own unseen.
+    pub fn is_calm(&self) -> bool {
+        self.is_fresh() || (self.layers.ready.is_empty() && self.tick.seconds < LATEST_GRANT)
     }
 
     /// Drops the loose dots that are beyond its share of the budget.

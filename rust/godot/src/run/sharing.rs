@@ -28,11 +28,18 @@ impl Run {
         if self.clock.drive == Drive::Volumes { share * VOLUME_WEIGHT } else { share }
     }
 
-    /// Gives it a share `ratio` of the dots that it wants.
-    pub fn allow(&mut self, ratio: f32) {
+    /// Limits its dots, or lifts the limit.
+    pub fn allow(&mut self, allowed: Option<usize>) {
         match &mut self.effect {
-            Effect::Erosion(erosion) => erosion.layers.allow(ratio),
-            Effect::Morph(morph) => morph.layers.allow(ratio),
+            Effect::Erosion(erosion) => erosion.layers.allow(allowed),
+            Effect::Morph(morph) => morph.layers.allow(allowed),
+        }
+    }
+
+    pub fn is_making_room(&self) -> bool {
+        match &self.effect {
+            Effect::Erosion(erosion) => erosion.layers.is_making_room(),
+            Effect::Morph(morph) => morph.layers.is_making_room(),
         }
     }
 
@@ -58,7 +65,7 @@ impl Run {
     pub fn can_restart_layers(&self) -> bool {
         match &self.effect {
             Effect::Erosion(erosion) => erosion.is_calm(),
-            Effect::Morph(morph) => morph.is_fresh() || morph.layers.ready.is_empty(),
+            Effect::Morph(morph) => morph.is_calm(),
         }
     }
 
@@ -66,7 +73,7 @@ impl Run {
     pub fn restart_layers(&mut self, resources: &Resources) {
         let cx = Context { resources, sim: &self.sim };
         match &mut self.effect {
-            Effect::Erosion(erosion) => erosion.restart_layers(cx),
+            Effect::Erosion(erosion) => erosion.regrant(cx),
             Effect::Morph(morph) => morph.restart_layers(false, cx),
         }
         self.request_step(resources);

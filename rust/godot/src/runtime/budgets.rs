@@ -52,7 +52,7 @@ fn share(sim: &Sim, mut runs: Vec<(Holding, &mut Run)>, resources: &Resources) {
     };
     let mut missing = 0;
     for ((holding, run), &share) in runs.iter_mut().zip(&shares) {
-        run.allow(share as f32 / holding.grant.wanted as f32);
+        run.allow((share < holding.grant.wanted).then_some(share));
         if holding.is_pending || is_short(holding, run, share) {
             missing += share.saturating_sub(holding.held);
         }
@@ -62,7 +62,7 @@ fn share(sim: &Sim, mut runs: Vec<(Holding, &mut Run)>, resources: &Resources) {
             runs.iter_mut().zip(&shares).filter(|((holding, _), share)| holding.grant.granted > **share);
         over.for_each(|((_, run), _)| run.give_up_surplus(resources));
     }
-    sim.is_making_room.set(runs.iter().any(|(_, run)| run.holding().is_thinning));
+    sim.is_making_room.set(runs.iter().any(|(_, run)| run.is_making_room()));
     for ((holding, run), share) in runs.into_iter().zip(shares) {
         let has_room = (holding.held + sim.free_dots()) as f32 > ENOUGH * share as f32 + 1.0;
         if !holding.is_pending

@@ -62,7 +62,8 @@ impl Runtime {
         self.follow_tree();
         self.scan_volumes();
         self.share_budgets();
-        let held = self.dots_of_crowded_sims();
+        let has_time_passed = self.sims.values().any(|sim| sim.delta.get() > 0.0);
+        let held = if has_time_passed { self.dots_of_crowded_sims() } else { 0 };
         self.step_runs();
         self.fading.retain_mut(|(sim, fading)| fading.step(sim.delta.get() as f32, &self.resources));
         self.sims.values().for_each(|sim| sim.delta.set(0.0));

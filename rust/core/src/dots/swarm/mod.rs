@@ -218,8 +218,13 @@ impl Swarm {
 
     /// How many dots have left home and not yet faded.
     pub fn airborne(&self) -> usize {
-        let ages = self.blocks.iter().flat_map(|block| block.age.0);
-        ages.filter(|&age| age > 0.0 && age < self.lifetime).count()
+        let in_block = |block: &Block| {
+            dispatch!(Level::new(), simd => {
+                let age = block.age.load(simd);
+                (age.simd_gt(0.0) & age.simd_lt(lifetime(block.seed.load(simd), self.lifetime))).to_bitmask()
+            })
+        };
+        self.blocks.iter().map(|block| in_block(block).count_ones() as usize).sum()
     }
 
     /// Detaches it from the body: dots in the air finish fading, and those at home are gone.

@@ -32,7 +32,7 @@ use crate::spec::EffectSpec;
 #[class(base = Node, init, tool)]
 pub struct DissolveSim {
     /// The most dots that all its effects may have together. At 0 it is chosen from the device's cores, between
-    /// 20,000 and 200,000. Once half are in use, a new effect gets at most half of the rest.
+    /// 20,000 and 200,000. Effects share them by their size on screen.
     #[export(range = (0.0, 1_000_000.0, 1.0, or_greater))]
     #[var(set)]
     max_points: i64,

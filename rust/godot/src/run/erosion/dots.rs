@@ -8,7 +8,7 @@ use dissolve_core::phase::Drive;
 
 use super::{DotState, Erosion};
 use crate::run::layers::{Input, Layers};
-use crate::run::{Context, EASING_SECONDS, Fading, Subject};
+use crate::run::{Context, EASING_SECONDS, Fading, LATEST_GRANT, Subject};
 use crate::scene::{Assets, Section};
 use crate::spec::EffectSpec;
 
@@ -42,9 +42,24 @@ impl Erosion {
         self.tick.seconds == 0.0
     }
 
-    /// Whether other loose dots could take the place of its own unseen.
+    /// Whether other dots could take the place of its own unseen.
     pub fn is_calm(&self) -> bool {
-        self.is_fresh() || !(self.has_dots_in_air || self.has_stand_ins())
+        // New dots would all leave from a volume's hole, and stand-ins would appear in the middle of the effect.
+        let has_open_hole = self.has_dots_away && !self.subject.front.volumes.is_empty();
+        let is_too_late = !self.subject.spec.cuts_surface()
+            && (self.has_stand_ins() || (self.gone > 0.0 && self.tick.seconds > LATEST_GRANT));
+        self.is_fresh() || !(self.has_dots_in_air || has_open_hole || is_too_late)
+    }
+
+    /// Makes its layers again for another share of the budget. It must be calm.
+    pub fn regrant(&mut self, cx: Context) {
+        // One that has only waited for room shows its dots as if it had had them from the start.
+        if !self.is_fresh() && (self.tick.seconds > LATEST_GRANT || !self.layers.ready.is_empty()) {
+            self.gone_at_start = self.gone;
+        }
+        let had_stand_ins = self.has_stand_ins();
+        self.layers.clear();
+        self.start_layers(had_stand_ins, cx);
     }
 
     /// Drops the loose dots that are beyond its share of the budget.
@@ -88,7 +103,7 @@ impl Erosion {
     }
 
     /// Lets the present dots fade, and makes new ones for a new field or shape.
-    pub fn restart_layers(&mut self, cx: Context) {
+    pub(super) fn restart_layers(&mut self, cx: Context) {
         let had_stand_ins = self.has_stand_ins();
         // Dots that have not moved yet leave nothing behind.
         if self.tick.seconds > 0.0 && !self.layers.ready.is_empty() {

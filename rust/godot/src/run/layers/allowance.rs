@@ -3,6 +3,7 @@
 use dissolve_core::dots::Role;
 use dissolve_core::thinning::{Selection, Thinning, growth};
 
+use super::pending::PendingDots;
 use super::{Dots, Layer, Layers};
 use crate::clouds::Renderer;
 
@@ -31,7 +32,6 @@ pub struct Holding {
     pub held: usize,
     /// Some layer has yet to take its share.
     pub is_pending: bool,
-    pub is_thinning: bool,
 }
 
 impl<B: Dots> Layers<B> {
@@ -43,7 +43,6 @@ impl<B: Dots> Layers<B> {
         let pending = self.pending.iter().filter_map(|pending| pending.dots.as_ref());
         let pending = pending.filter(|dots| is_fresh || !dots.request.snapped);
         all.is_pending = pending.clone().any(|dots| !dots.is_granted() && !dots.request.snapped);
-        all.is_thinning = self.is_thinning();
         for (grant, held) in ready.chain(pending.map(|dots| (dots.grant, dots.share.count()))) {
             all.grant.wanted += grant.wanted;
             all.grant.granted += grant.granted;
@@ -52,9 +51,16 @@ impl<B: Dots> Layers<B> {
         all
     }
 
-    /// Gives it a share `ratio` of the dots that it wants, for the layers that are made from now on.
-    pub fn allow(&mut self, ratio: f32) {
-        self.ratio = Some(ratio);
+    /// The share of what they want that its layers may have, once they want `more` dots.
+    pub(super) fn ratio_with(&self, more: usize) -> f32 {
+        let wanted = || (self.holding(true).grant.wanted + more).max(1);
+        self.allowed.map_or(1.0, |allowed| (allowed as f32 / wanted() as f32).min(1.0))
+    }
+
+    /// Limits the layers that are made from now on, or lifts the limit.
+    pub fn allow(&mut self, allowed: Option<usize>) {
+        self.allowed = allowed;
+        let ratio = self.ratio_with(0);
         let pending = self.pending.iter_mut().filter_map(|pending| pending.dots.as_mut());
         for dots in pending.filter(|dots| !dots.is_granted() && !dots.request.snapped) {
             dots.shrink_to(dots.grant.due(ratio));
@@ -70,12 +76,12 @@ impl<B: Dots> Layers<B> {
             .filter(|dots| dots.request.snapped);
         let ready =
             self.ready.iter().filter(|layer| layer.cloud.role == Role::Voxel).map(|layer| layer.grant);
-        ready.chain(pending.map(|dots| dots.grant)).any(|grant| grant.granted > grant.due(self.ratio()))
+        ready.chain(pending.map(|dots| dots.grant)).any(|grant| grant.granted > grant.due(self.ratio_with(0)))
     }
 
     /// Starts to drop the loose dots that are beyond its share; or drops them `at_once`, where none is to be seen.
     pub fn thin(&mut self, at_once: bool) {
-        let ratio = self.ratio();
+        let ratio = self.ratio_with(0);
         for layer in
             self.ready.iter_mut().filter(|layer| layer.cloud.role == Role::Debris && layer.thinning.is_none())
         {
@@ -84,6 +90,14 @@ impl<B: Dots> Layers<B> {
                 layer.advance_thinning(THINNING_SECONDS);
             }
         }
+    }
+
+    /// Whether it is thinning out, or will be able to once its materials have answered.
+    pub fn is_making_room(&self) -> bool {
+        let mut pending = self.pending.iter().filter_map(|pending| pending.dots.as_ref());
+        let is_over =
+            |dots: &PendingDots| dots.is_granted() && dots.grant.granted > dots.grant.due(self.ratio_with(0));
+        self.is_thinning() || pending.any(is_over)
     }
 
     pub fn is_thinning(&self) -> bool {

@@ -17,8 +17,9 @@ use crate::scene::{Kind, Section, SectionId};
 use crate::spec::{EffectSpec, MotionSpec};
 use crate::surface::SpotQuery;
 
-/// A material whose values keep changing is asked again once in this many frames.
-const FRAMES_BETWEEN_QUERIES: u32 = 6;
+/// Each query makes the CPU wait for the GPU. While a material keeps changing, the frames between two double from the
+/// first of these to the second.
+const FRAMES_BETWEEN_QUERIES: [u32; 2] = [3, 96];
 
 /// What swarms and flights have in common. Sites are indices into the sample at one `end`.
 pub trait Dots: Batch {
@@ -75,6 +76,7 @@ struct End {
     queried_version: u32,
     query: Option<SpotQuery>,
     frames_since_query: u32,
+    frames_between_queries: u32,
 }
 
 impl<B> Layer<B> {
@@ -130,7 +132,8 @@ impl<B: Dots> Layer<B> {
             sample: end.sample,
             queried_version: end.look_version,
             query: None,
-            frames_since_query: FRAMES_BETWEEN_QUERIES,
+            frames_since_query: u32::MAX,
+            frames_between_queries: 0,
             overlap: Overlap::default(),
             albedos: Vec::new(),
             // A section that has not changed since it was read a moment ago has its sample's colours.
@@ -192,11 +195,12 @@ impl<B: Dots> Layer<B> {
     ) -> bool {
         let end = &mut self.ends[index];
         let Some(query) = end.query.take_if(|query| query.is_submitted()) else {
-            if end.queried_version != version
-                && end.query.is_none()
-                && end.frames_since_query >= FRAMES_BETWEEN_QUERIES
-            {
-                (end.query, end.queried_version) = (resources.query(&end.sample, section), version);
+            if end.query.is_none() && end.frames_since_query >= end.frames_between_queries {
+                let [fewest, most] = FRAMES_BETWEEN_QUERIES;
+                let has_changed = std::mem::replace(&mut end.queried_version, version) != version;
+                end.query = has_changed.then(|| resources.query(&end.sample, section)).flatten();
+                let doubled = (2 * end.frames_between_queries).clamp(fewest, most);
+                end.frames_between_queries = if has_changed { doubled } else { 0 };
             }
             return false;
         };

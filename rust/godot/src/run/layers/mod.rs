@@ -46,8 +46,8 @@ pub struct Layers<B> {
     requested: Vec<SectionId>,
     /// For each of the effect's layers, the spacing of its first dots, which those of later sections match.
     spacings: Vec<Option<f32>>,
-    /// The share of the dots that it wants which the budget allows; `None` until that has been worked out.
-    ratio: Option<f32>,
+    /// Its share of the budget, if that is less than it wants.
+    allowed: Option<usize>,
     /// The dots of the layers that the budget had no room for.
     refused: usize,
 }
@@ -59,7 +59,7 @@ impl<B> Default for Layers<B> {
             pending: Vec::new(),
             requested: Vec::new(),
             spacings: Vec::new(),
-            ratio: None,
+            allowed: None,
             refused: 0,
         }
     }
@@ -70,13 +70,9 @@ impl<B: Dots> Layers<B> {
         !self.pending.is_empty()
     }
 
-    fn ratio(&self) -> f32 {
-        self.ratio.unwrap_or(1.0)
-    }
-
     /// Drops every layer, and keeps its share of the budget for the next.
     pub fn clear(&mut self) {
-        *self = Self { ratio: self.ratio, ..Self::default() };
+        *self = Self { allowed: self.allowed, ..Self::default() };
     }
 
     /// Whether some layer waits only to be collected.
@@ -110,8 +106,10 @@ impl<B: Dots> Layers<B> {
             let in_use =
                 dots_elsewhere + siblings.map(|sibling| sibling.dots_on_live_parts(&ends[0])).sum::<usize>();
             let wanted = layer.max_points.saturating_sub(in_use).min(cx.sim.capacity());
-            let (due, snapped) =
-                (Grant { wanted, granted: 0 }.due(self.ratio()), style::role(spec, index) == Role::Voxel);
+            let (due, snapped) = (
+                Grant { wanted, granted: 0 }.due(self.ratio_with(wanted)),
+                style::role(spec, index) == Role::Voxel,
+            );
             let granted = due.min(cx.sim.free_dots());
             let is_too_few =
                 granted < FEWEST_VOXELS.min(wanted) || (granted < due && cx.sim.is_making_room.get());
@@ -139,12 +137,14 @@ impl<B: Dots> Layers<B> {
         cx: Context,
         batches: impl Fn(Input) -> Vec<B>,
     ) -> &mut [Layer<B>] {
-        let known = self.ready.len();
+        let pending = self.pending.iter_mut().filter_map(|pending| pending.dots.as_mut());
+        pending.for_each(|dots| dots.measure(must_wait));
+        let (known, ratio) = (self.ready.len(), if self.is_pending() { self.ratio_with(0) } else { 1.0 });
         for mut pending in std::mem::take(&mut self.pending) {
             let sections = ends.iter().zip(&pending.sections).map(|(end, &id)| end.target.section(id));
             let Some(sections) = sections.collect::<Option<Vec<_>>>() else { continue };
             let both: Vec<_> = ends.iter().zip(sections.iter().copied()).collect();
-            if pending.dots.as_mut().is_some_and(|dots| !dots.advance(&both, self.ratio(), must_wait, cx)) {
+            if pending.dots.as_mut().is_some_and(|dots| !dots.advance(&both, ratio, must_wait, cx)) {
                 self.pending.push(pending);
                 continue;
             }

@@ -31,6 +31,7 @@ pub(super) struct PendingDots {
     samplings: Vec<Sampling>,
     /// For each end, once they have been sampled and fitted to the budget.
     pub ends: Vec<SampledEnd>,
+    is_measured: bool,
     steps_waited: u32,
 }
 
@@ -61,6 +62,7 @@ impl PendingDots {
             share,
             samplings,
             ends: Vec::new(),
+            is_measured: false,
             steps_waited: 0,
         };
         this.measure(false);
@@ -73,10 +75,11 @@ impl PendingDots {
     }
 
     /// Learns how many dots there are to be had, if the samples are ready or it `must_wait` for them.
-    pub fn measure(&mut self, must_wait: bool) -> bool {
-        if !must_wait && !self.samplings.iter().all(Sampling::is_finished) {
-            return false;
+    pub fn measure(&mut self, must_wait: bool) {
+        if self.is_measured || !(must_wait || self.samplings.iter().all(Sampling::is_finished)) {
+            return;
         }
+        self.is_measured = true;
         let samples: Vec<_> = self.samplings.iter().map(Sampling::wait).collect();
         let was_held_back = self.request.max_points < self.grant.wanted
             && samples.iter().any(|sample| sample.dot_size > self.request.dot_size);
@@ -84,7 +87,6 @@ impl PendingDots {
             self.grant.wanted = samples.iter().map(|sample| sample.sites.len()).max().unwrap_or(0);
             self.shrink_to(self.grant.wanted);
         }
-        true
     }
 
     pub fn shrink_to(&mut self, count: usize) {
@@ -101,7 +103,7 @@ impl PendingDots {
         cx: Context,
     ) -> bool {
         if !self.is_granted() {
-            if !self.measure(must_wait) || !self.take_share(ratio, must_wait, cx) {
+            if !self.is_measured || !self.take_share(ratio, must_wait, cx) {
                 return false;
             }
             let granted = self.grant.granted;
@@ -116,11 +118,13 @@ impl PendingDots {
             };
             self.ends = self.samplings.iter().zip(ends).map(end).collect();
         }
-        self.steps_waited += 1;
+        self.steps_waited += u32::from(cx.sim.delta.get() > 0.0);
         for end in &mut self.ends {
             if let Some(query) =
                 end.query.take_if(|query| query.is_submitted() || self.steps_waited > PATIENCE)
             {
+                // Colours that went unanswered are asked for again.
+                end.look_version = end.look_version.wrapping_sub((!query.is_submitted()).into());
                 end.stencil = query.stencil(end.sample.sites.len());
                 end.sample = SampledEnd::new(Arc::new(end.sample.as_drawn(&query.read()))).sample;
             }
