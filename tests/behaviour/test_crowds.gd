@@ -67,6 +67,22 @@ func test_fifty_like_deaths_in_one_frame_all_shed_dots_alike():
 	await _check_like_deaths(50)
 
 
+func test_every_death_of_a_steady_stream_sheds_dots():
+	sim.max_points = 6000
+	for preset in ["enemy_burn_death", "voxel_drift"]:
+		var enemies = _enemies(15)
+		var most = {}
+		for frame in 140:
+			if frame % 6 == 0 and enemies:
+				most[sim.play(enemies.pop_back(), DissolveEffect.preset(preset))] = 0
+			await _paced_frame()
+			check_between(sim.get_live_dots(), 0, 6000, "the dots in use")
+			for controller in most:
+				most[controller] = maxi(most[controller], _count(controller))
+		check_between(most.values().min(), 100, INF, "the fewest dots of %s" % [most.values()])
+		sim.stop_all()
+
+
 func test_what_is_larger_on_screen_gets_more_whichever_starts_first():
 	for distances in [[5.0, 20.0], [20.0, 5.0]]:
 		var controllers = {}
@@ -133,10 +149,10 @@ func test_volumes_among_crates_do_not_starve_a_distant_death():
 
 
 ## Checks that, in some frame, a quarter of a drained coin's dots are at a hero who starts at `distance`.
-func _check_arrival(distance, velocity):
+func _check_arrival(distance, velocity, preset = "soul_drain"):
 	var coin = add(Make.ball(Make.paint(), 0.2), Vector3.FORWARD * 5.0)
 	var hero = add(Node3D.new(), coin.position + Vector3.RIGHT * distance)
-	var effect = Make.with(DissolveEffect.preset("soul_drain").duplicate(), {seed = 7, max_points = 300})
+	var effect = Make.with(DissolveEffect.preset(preset), {seed = 7, max_points = 300})
 	var controller = sim.erode(coin, effect).toward(hero)
 	await frames(10)
 	# All leave at once, so that they arrive at about the same time.
@@ -161,6 +177,10 @@ func _check_arrival(distance, velocity):
 func test_dots_sent_toward_a_node_arrive_near_or_far():
 	for distance in [1.5, 4.0, 10.0, 40.0]:
 		await _check_arrival(distance, Vector3.ZERO)
+
+
+func test_dots_of_an_effect_with_no_attraction_arrive_too():
+	await _check_arrival(8.0, Vector3.ZERO, "thanos_snap")
 
 
 func test_dots_sent_toward_a_running_node_arrive():

@@ -104,6 +104,8 @@ func test_parts_that_share_a_material_shed_their_own_instance_uniforms():
 func test_a_sprite_with_an_override_sheds_the_overrides_colour():
 	var look = {texture = Make.quartered(), material_override = Make.flat(Color.TEAL)}
 	await check_dots(Make.with(Sprite3D.new(), look), "the override")
+	var tinted = {modulate = Color.RED, material_override = _shaded("void fragment() { ALBEDO = COLOR.rgb; }")}
+	await check_dots(Make.with(Sprite3D.new(), look.merged(tinted, true)), "its tint")
 
 
 func test_no_dot_has_a_wrong_colour_in_the_first_frames():
@@ -180,6 +182,17 @@ func test_dots_start_where_a_material_moves_the_surface():
 	_see_in_perspective()
 	var weapon = Make.quad(Make.paint({use_fov_override = true, fov_override = 50.0}), 1.0)
 	await check_dots(Make.with(weapon, {position = Vector3(0.9, -0.7, 0)}), "a first-person weapon")
+
+
+func test_dots_lie_between_the_moved_vertices_of_a_coarse_mesh():
+	for move in ["0.5 * pow(1.0 - UV.y, 3.0)", "VERTEX_ID % 2 == 0 ? 0.3 : -0.3"]:
+		await check_dots(Make.quad(_shaded("void vertex() { VERTEX.x += %s; }" % move), 0.6), move)
+
+
+func test_a_local_of_light_may_share_its_name_with_a_later_uniform():
+	var code = """void light() { float dye = 0.5; DIFFUSE_LIGHT += vec3(dye); }
+		uniform vec3 dye : source_color; void fragment() { ALBEDO = dye; }"""
+	await check_dots(Make.quad(_shaded(code, {dye = Color.TEAL}), 1.5), "the uniform")
 
 
 func test_dots_leave_from_where_an_instance_has_moved_to():

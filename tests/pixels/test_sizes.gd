@@ -121,6 +121,18 @@ func test_the_one_liner_and_the_null_effect_fit_their_target():
 			check_near(ratios, Vector2.ONE, 0.3, "the grain of %s at %s m, against 2 m," % [what, height])
 
 
+func test_a_spawn_that_grows_from_nothing_assembles_as_at_its_full_size():
+	var counts = []
+	for start in [1.0, 0.0]:
+		var model = Make.with(_model(2.0), {scale = Vector3.ONE * start})
+		var controller = sim.play_backwards(model, _seeded(DissolveEffect.preset("summon_arrival")))
+		model.create_tween().tween_property(model, "scale", Vector3.ONE, 0.2)
+		await seconds(0.5)
+		counts.append(controller.get_dot_positions().size())
+		model.free()
+	check_between(counts[1], maxf(0.8 * counts[0], 100), 1.2 * counts[0], "its dots")
+
+
 func test_an_effect_that_does_not_fit_keeps_its_metres():
 	for height in HEIGHTS:
 		var controller = sim.erode(_model(height), Make.still({drift = Vector3.RIGHT}))

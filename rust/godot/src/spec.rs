@@ -167,7 +167,7 @@ pub enum FloorBase {
     World,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct AttractionSpec {
     pub strength: f32,
     pub point: Vec3,

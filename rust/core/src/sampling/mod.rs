@@ -53,6 +53,11 @@ impl Site {
         [0, 1, 2].map(|corner| (corners[corner] as usize, weights(self.along)[corner]))
     }
 
+    /// The site on one of the three [`Self::corners`].
+    pub fn at_corner(&self, body: &Body, corner: usize) -> Self {
+        Self::new(body, self.spot.piece, self.triangle, [Vec2::ZERO, Vec2::X, Vec2::Y][corner])
+    }
+
     /// Its first UV.
     pub(crate) fn uv(&self, body: &Body) -> Vec2 {
         let geometry = body.pieces.get(self.spot.piece as usize).map(|piece| &piece.geometry);

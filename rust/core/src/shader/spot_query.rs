@@ -94,10 +94,12 @@ pub fn spot_query(code: &str) -> Result<Spliced, SpliceError> {
 
     let mut edits = vec![(outline.header_end..outline.header_end, format!("\n{declarations}"))];
     edits.extend(outline.mode_statements.iter().map(|statement| (statement.clone(), String::new())));
+    let fragment_body = movable(code, &outline.fragment, &outline.light, &prefix);
+    let light_body = movable(code, &outline.light, &outline.fragment, &prefix);
     let functions = [
         (filled(&vertex, &[body(&outline.vertex)], &prefix), vec![&outline.vertex]),
         (
-            filled(&fragment, &[&movable_fragment(code, &outline, &prefix), light], &prefix),
+            filled(&fragment, &[&fragment_body, if runs_light { &light_body } else { "" }], &prefix),
             vec![&outline.fragment, &outline.light],
         ),
     ];
@@ -165,13 +167,13 @@ fn filled(template: &str, bodies: &[&str], prefix: &str) -> String {
     result
 }
 
-/// The body of `fragment()`, fit to move down to a later `light()`: the engine forbids a local to share the
+/// The `body` of a function, fit to move down to an `other` that comes later: the engine forbids a local to share the
 /// name of anything that has been declared, so those that it passes on the way are avoided.
-fn movable_fragment(code: &str, outline: &Outline, prefix: &str) -> String {
-    let Some(fragment) = outline.fragment.clone() else { return String::new() };
-    let passed = outline.light.as_ref().and_then(|light| code.get(fragment.end + 1..light.start));
+fn movable(code: &str, body: &Option<Range<usize>>, other: &Option<Range<usize>>, prefix: &str) -> String {
+    let Some(body) = body.clone() else { return String::new() };
+    let passed = other.as_ref().and_then(|other| code.get(body.end + 1..other.start));
     let names = declared_names(passed.unwrap_or_default());
-    let body = &code[fragment];
+    let body = &code[body];
     let clashes = tokens(body).filter(|(_, span)| names.contains(&body[span.clone()]));
     edited(body, clashes.map(|(_, span)| (span.start..span.start, format!("{prefix}moved_"))).collect())
 }

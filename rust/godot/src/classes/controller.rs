@@ -126,8 +126,8 @@ impl DissolveController {
         self.aim(direction, Aim::Along)
     }
 
-    /// Makes `attractor`, a [Node3D], the point that this effect's attraction draws dots to. They reach it before they
-    /// fade, however far or fast it is. Returns the controller.
+    /// Sends this effect's dots to `attractor`, a [Node3D]. They reach it before they fade, however far or fast it is,
+    /// and sooner with more [member DissolveEffect.attraction_strength]. Returns the controller.
     ///
     /// ```gdscript
     /// DissolveSim.shared().play($Enemy, DissolveEffect.preset("soul_drain")).toward($Hero)

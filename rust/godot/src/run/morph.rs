@@ -92,9 +92,9 @@ impl Morph {
         self.is_fresh() || (self.layers.ready.is_empty() && self.tick.seconds < LATEST_GRANT)
     }
 
-    /// Drops the loose dots that are beyond its share of the budget.
+    /// Drops the dots that are beyond its share of the budget.
     pub fn thin(&mut self) {
-        self.layers.thin(self.is_fresh());
+        self.layers.thin(self.is_fresh(), !self.is_fresh());
         self.is_forced = true;
     }
 

@@ -16,9 +16,11 @@ impl Run {
     }
 
     pub fn holding(&self) -> Holding {
+        // Fresh voxels are sampled again. Thinning leaves gaps between them, which only a passing effect can bear.
+        let has_adjustable_voxels = self.is_fresh() || self.clock.drive.is_timed();
         match &self.effect {
-            Effect::Erosion(erosion) => erosion.layers.holding(self.is_fresh()),
-            Effect::Morph(morph) => morph.layers.holding(self.is_fresh()),
+            Effect::Erosion(erosion) => erosion.layers.holding(has_adjustable_voxels),
+            Effect::Morph(morph) => morph.layers.holding(has_adjustable_voxels),
         }
     }
 

@@ -7,7 +7,7 @@ use godot::prelude::*;
 use super::Subject;
 use crate::engine::convert::ToCore;
 use crate::engine::report;
-use crate::spec::{FloorBase, MotionSpec};
+use crate::spec::{AttractionSpec, FloorBase, MotionSpec};
 
 #[derive(Default)]
 pub struct Surroundings {
@@ -84,12 +84,16 @@ impl Surroundings {
                 radius: (0.3 * subject.front.extent().length()).max(1e-3),
             }
         });
-        let attraction = spec.attraction.as_ref().map(|attraction| {
-            let anchor = self.attractor_position.unwrap_or_else(|| centre + Vec3::Y * half_height(subject));
-            let must_arrive = self.attractor_position.is_some();
-            let offset = if must_arrive && attraction.is_fitted { Vec3::ZERO } else { attraction.point };
-            Attraction { point: anchor + offset, strength: attraction.strength, must_arrive }
-        });
+        let no_pull = AttractionSpec::default();
+        // Dots that are sent to a node go there even if the effect has no attraction of its own.
+        let attraction =
+            spec.attraction.as_ref().or(self.attractor_position.and(Some(&no_pull))).map(|attraction| {
+                let anchor =
+                    self.attractor_position.unwrap_or_else(|| centre + Vec3::Y * half_height(subject));
+                let must_arrive = self.attractor_position.is_some();
+                let offset = if must_arrive && attraction.is_fitted { Vec3::ZERO } else { attraction.point };
+                Attraction { point: anchor + offset, strength: attraction.strength, must_arrive }
+            });
         let forces = Forces {
             gravity: spec.gravity,
             launch_velocity: self.velocity * spec.inherit_velocity,

@@ -93,6 +93,10 @@ impl<'a> Attributes<'a> {
             Deformer::Instances(instances) => {
                 instances[(index - self.part.pieces.start) / self.part.looks.len()]
             }
+            Deformer::Flat(tints) => Instance {
+                color: tints[index - self.part.pieces.start].value,
+                ..Instance::at(Affine3A::IDENTITY)
+            },
             _ => Instance::at(Affine3A::IDENTITY),
         };
         let [first, second, third, fourth] =

@@ -50,7 +50,7 @@ const PARAMETERS: [&str; 7] = [
 /// The property that tints one surface, and its value when that was read.
 pub struct Tint {
     property: &'static str,
-    value: Vec4,
+    pub value: Vec4,
 }
 
 impl Tint {

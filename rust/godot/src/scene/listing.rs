@@ -62,6 +62,11 @@ pub fn frame_of(placement: Affine3A) -> Option<Affine3A> {
         .then(|| Affine3A { matrix3: Mat3A::from_cols(right, up, right.cross(up)), ..placement })
 }
 
+/// Whether it scales everything down to a point.
+pub(super) fn is_collapsed(transform: &Affine3A) -> bool {
+    transform.matrix3.abs_diff_eq(Mat3A::ZERO, 2e-5)
+}
+
 impl Listing {
     pub fn new(root: &Gd<Node3D>) -> Self {
         let watch = TreeWatch::new(root.instance_id(), vec![root.instance_id()]);
@@ -123,6 +128,10 @@ impl Listing {
                 let is_relative = place.is_relative && !spatial.is_set_as_top_level();
                 place.rest =
                     if is_relative { place.rest * local_rest(&spatial) } else { to_frame * global(&spatial) };
+                // A target that grows from nothing is measured at the size that it is growing to.
+                if place.depth == 0 && is_collapsed(&place.rest) {
+                    place.rest.matrix3 = Mat3A::IDENTITY;
+                }
                 place.is_hidden =
                     place.depth > 0 && ((place.is_relative && place.is_hidden) || !spatial.is_visible());
                 if spatial.clone().try_cast::<VisualInstance3D>().is_ok()

@@ -14,6 +14,7 @@ use godot::classes::ImageTexture;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::listing::is_collapsed;
 use super::textures::rest_texture;
 use crate::engine::{hash_of, report};
 
@@ -67,6 +68,9 @@ impl Model {
     pub fn sample(&self, posed: &Posed, request: Request, workers: &WorkerPool) -> Sampling {
         // The target itself may be hidden for now, and shown before its dots are needed.
         let (mut pose, body) = (posed.pose().clone(), Arc::clone(posed.body()));
+        if pose.joints.iter().all(is_collapsed) {
+            pose.clone_from(&body.rest);
+        }
         pose.parts.iter_mut().zip(&body.rest.parts).for_each(|(part, rest)| part.hidden = rest.hidden);
         let key = (request, if request.snapped { hash_of(&pose) } else { 0 });
         let mut samples = self.samples.borrow_mut();

@@ -156,11 +156,11 @@ impl Part {
 
     /// For each of its pieces, whether only its material's shader knows how it is drawn.
     pub(super) fn queried_pieces(&self) -> impl Iterator<Item = bool> {
-        // A sprite's or a label's own material is known in full.
-        let is_queried = |looks: &Vec<Look>| {
-            !self.is_retired
-                && looks[0].overrides.is_empty()
-                && looks[0].material.as_ref().is_some_and(albedo::needs_query)
+        // A sprite's or a label's own material, which has overrides, is known in full, and any other is not.
+        let is_queried = |looks: &Vec<Look>| match self.source.kind {
+            _ if self.is_retired => false,
+            Kind::Flat => looks[0].overrides.is_empty(),
+            _ => looks[0].material.as_ref().is_some_and(albedo::needs_query),
         };
         self.looks.iter().map(is_queried).collect::<Vec<_>>().into_iter().cycle().take(self.pieces.len())
     }

@@ -179,12 +179,14 @@ impl<'a> Reader<'a> {
     }
 
     fn flat_surface(
-        &mut self,
+        &self,
         source: &Source,
         (geometry, albedo, own): (Arc<Geometry>, Albedo, Look),
     ) -> Surface {
         let replacement = self.options.replacement.clone().or_else(|| source.material_override());
-        let albedo = replacement.as_ref().map_or(albedo, |replacement| self.albedo(Some(replacement)));
+        // Another material is asked about every spot, as it may not use the texture.
+        let albedo =
+            if replacement.is_some() { Albedo { tint: albedo.tint, ..Albedo::default() } } else { albedo };
         let own = replacement.is_none().then_some(own);
         let looks =
             own.into_iter().chain(Look::chain(replacement)).chain(Look::chain(source.material_overlay()));

@@ -4,14 +4,16 @@
 
 use std::collections::BTreeMap;
 
-use dissolve_core::sampling::Sample;
+use dissolve_core::body::Body;
+use dissolve_core::sampling::{Sample, Site};
 use dissolve_core::shader::{SPOT_CELL_PIXELS, SpotAnswer, StencilTest};
-use glam::{Affine3A, Mat3A, Vec4};
+use glam::{Affine3A, Mat3A, Vec3, Vec4};
 use godot::classes::image::Format;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
 use godot::classes::rendering_server::{MultimeshTransformFormat, ShadowCastingSetting, ViewportUpdateMode};
 use godot::classes::{ArrayMesh, Camera3D, ImageTexture, RenderingServer};
 use godot::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::originals::Originals;
 use super::programs::Splice;
@@ -25,7 +27,7 @@ use crate::scene::{Assets, Attributes, Section, SpotTexels, camera_of, textures}
 const FAINT: f32 = 0.1;
 /// The most cells in a row, and the most spots. Their textures then have no side above 4,096, which every GPU takes.
 const COLUMNS: usize = 512;
-const MAX_SPOTS: usize = 800_000;
+const MAX_SPOTS: usize = 400_000;
 
 pub struct SpotQuery {
     /// What it has made on the server, once it is submitted. The first is the viewport.
@@ -42,6 +44,9 @@ struct Surface {
     transform: Affine3A,
     /// Indices into the sample.
     sites: Vec<usize>,
+    /// For each site, the spots that are its triangle's corners, with their shares. Empty on a fine mesh.
+    corners: Vec<[(usize, f32); 3]>,
+    /// For each spot: the sites, and then the corners.
     instance_transforms: Vec<[Vec4; 3]>,
 }
 
@@ -87,12 +92,20 @@ impl SpotQuery {
             let part = &section.parts[part];
             let Some(attributes) = Attributes::new(section, part, surface, assets) else { continue };
             camera = camera.or_else(|| camera_of(&part.source.node));
+            let mut spots: Vec<Site> = sites.iter().map(|&site| sample.sites[site]).collect();
+            let corners = add_corners(&mut spots, body);
             let (own, instance_transforms): (Vec<_>, _) =
-                sites.iter().map(|&site| attributes.at(&sample.sites[site])).unzip();
+                spots.iter().map(|spot| attributes.at(spot)).unzip();
             texels.extend(own);
             let look = part.looks[surface][0].for_copy_of(&part.source);
             let material = SplicedMaterial::new(&look, Splice::SpotQuery, originals);
-            surfaces.push(Surface { material, transform: attributes.transform, sites, instance_transforms });
+            surfaces.push(Surface {
+                material,
+                transform: attributes.transform,
+                sites,
+                corners,
+                instance_transforms,
+            });
         }
         surfaces.first()?;
         let frame = section.posed.pose().frame;
@@ -118,8 +131,10 @@ impl SpotQuery {
         if self.is_submitted() || self.surfaces.iter_mut().map(waiting).sum::<usize>() > 0 {
             return;
         }
-        let (mut server, count) =
-            (RenderingServer::singleton(), self.surfaces.iter().map(|one| one.sites.len()).sum::<usize>());
+        let (mut server, count) = (
+            RenderingServer::singleton(),
+            self.surfaces.iter().map(|one| one.instance_transforms.len()).sum::<usize>(),
+        );
         let (viewport, scenario, camera) =
             (server.viewport_create(), server.scenario_create(), server.camera_create());
         self.made.extend([viewport, scenario, camera]);
@@ -139,20 +154,17 @@ impl SpotQuery {
         server.viewport_set_active(viewport, true);
 
         let mut first = 0;
-        for Surface { material, transform, sites, instance_transforms } in &mut self.surfaces {
+        for Surface { material, transform, instance_transforms, .. } in &mut self.surfaces {
             material.set(0, Uniform::Spots, &self.spots.to_variant());
             material.set(0, Uniform::FirstSpot, &first.to_variant());
             material.set(0, Uniform::CameraProjection, &self.view.projection.to_variant());
             material.set(0, Uniform::CameraSize, &self.view.size.to_variant());
-            first += sites.len() as i32;
+            let count = instance_transforms.len() as i32;
+            first += count;
 
             let (multimesh, instance) = (server.multimesh_create(), server.instance_create());
             self.made.extend([multimesh, instance]);
-            server.multimesh_allocate_data(
-                multimesh,
-                sites.len() as i32,
-                MultimeshTransformFormat::TRANSFORM_3D,
-            );
+            server.multimesh_allocate_data(multimesh, count, MultimeshTransformFormat::TRANSFORM_3D);
             server.multimesh_set_custom_aabb(multimesh, Aabb::new(-Vector3::ONE, Vector3::ONE * 2.0));
             server.multimesh_set_mesh(multimesh, self.triangle.get_rid());
             server
@@ -191,9 +203,16 @@ impl SpotQuery {
         let mut answers = Answers::new();
         for surface in &self.surfaces {
             let first = answers.len();
-            answers.extend(
-                surface.sites.iter().zip(&mut cells).filter_map(|(&site, answer)| Some((site, answer?))),
-            );
+            let spots: Vec<_> = cells.by_ref().take(surface.instance_transforms.len()).collect();
+            let blended = |corners: &[(usize, f32); 3]| -> Option<Vec3> {
+                corners.iter().map(|&(spot, share)| Some((*spots.get(spot)?)?.offset * share)).sum()
+            };
+            answers.extend(surface.sites.iter().zip(&spots).enumerate().filter_map(
+                |(index, (&site, &answer))| {
+                    let offset = surface.corners.get(index).and_then(blended).unwrap_or(answer?.offset);
+                    Some((site, SpotAnswer { offset, ..answer? }))
+                },
+            ));
             let looks = answers[first..].iter().filter_map(|(_, answer)| answer.look);
             let least = FAINT * looks.fold(0.0, |most, look| look.opacity.max(most));
             for (_, answer) in &mut answers[first..] {
@@ -214,6 +233,27 @@ impl Drop for SpotQuery {
             .chain(others.iter().rev())
             .for_each(|&rid| RenderingServer::singleton().free_rid(rid));
     }
+}
+
+/// The engine moves vertices and blends between them, which on a coarse mesh differs from moving each spot.
+/// Appends the corners of the `spots`' triangles, unless they outnumber those, and gives each spot's three.
+fn add_corners(spots: &mut Vec<Site>, body: &Body) -> Vec<[(usize, f32); 3]> {
+    let (count, mut known, mut all) = (spots.len(), FxHashMap::default(), Vec::new());
+    for index in 0..count {
+        let (site, corners) = (spots[index], spots[index].corners(body));
+        all.push([0, 1, 2].map(|corner| {
+            let spot = known.entry((site.spot.piece, corners[corner].0)).or_insert_with(|| {
+                spots.push(site.at_corner(body, corner));
+                spots.len() - 1
+            });
+            (*spot, corners[corner].1)
+        }));
+        if known.len() > count {
+            spots.truncate(count);
+            return Vec::new();
+        }
+    }
+    all
 }
 
 /// It has no area, so that nothing is drawn if the engine falls back to its default material.

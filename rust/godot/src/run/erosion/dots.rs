@@ -62,9 +62,9 @@ impl Erosion {
         self.start_layers(had_stand_ins, cx);
     }
 
-    /// Drops the loose dots that are beyond its share of the budget.
+    /// Drops the dots that are beyond its share of the budget.
     pub fn thin(&mut self) {
-        self.layers.thin(self.is_calm());
+        self.layers.thin(self.is_calm(), self.drive.is_timed() && !self.is_fresh());
         self.is_forced = true;
     }
 

@@ -35,13 +35,14 @@ pub struct Holding {
 }
 
 impl<B: Dots> Layers<B> {
-    /// Voxels count only if it `is_fresh`, as they change in number only by being sampled again.
-    pub fn holding(&self, is_fresh: bool) -> Holding {
+    /// Voxels count only if it `has_adjustable_voxels`.
+    pub fn holding(&self, has_adjustable_voxels: bool) -> Holding {
         let mut all = Holding { grant: Grant { wanted: self.refused, granted: 0 }, ..Holding::default() };
-        let ready = self.ready.iter().filter(|layer| is_fresh || layer.cloud.role != Role::Voxel);
+        let ready =
+            self.ready.iter().filter(|layer| has_adjustable_voxels || layer.cloud.role != Role::Voxel);
         let ready = ready.filter_map(|layer| Some((layer.grant, layer.share.as_ref()?.count())));
         let pending = self.pending.iter().filter_map(|pending| pending.dots.as_ref());
-        let pending = pending.filter(|dots| is_fresh || !dots.request.snapped);
+        let pending = pending.filter(|dots| has_adjustable_voxels || !dots.request.snapped);
         all.is_pending = pending.clone().any(|dots| !dots.is_granted() && !dots.request.snapped);
         for (grant, held) in ready.chain(pending.map(|dots| (dots.grant, dots.share.count()))) {
             all.grant.wanted += grant.wanted;
@@ -79,12 +80,11 @@ impl<B: Dots> Layers<B> {
         ready.chain(pending.map(|dots| dots.grant)).any(|grant| grant.granted > grant.due(self.ratio_with(0)))
     }
 
-    /// Starts to drop the loose dots that are beyond its share; or drops them `at_once`, where none is to be seen.
-    pub fn thin(&mut self, at_once: bool) {
+    /// Starts to drop the dots that are beyond its share; or drops them `at_once`, where none is to be seen.
+    pub fn thin(&mut self, at_once: bool, includes_voxels: bool) {
         let ratio = self.ratio_with(0);
-        for layer in
-            self.ready.iter_mut().filter(|layer| layer.cloud.role == Role::Debris && layer.thinning.is_none())
-        {
+        let layers = self.ready.iter_mut().filter(|layer| includes_voxels || layer.cloud.role != Role::Voxel);
+        for layer in layers.filter(|layer| layer.thinning.is_none()) {
             layer.start_thinning(layer.grant.due(ratio));
             if at_once {
                 layer.advance_thinning(THINNING_SECONDS);
@@ -120,7 +120,9 @@ impl<B: Dots> Layer<B> {
     fn start_thinning(&mut self, due: usize) {
         let Grant { wanted, granted } = self.grant;
         if let (Renderer::Dots(renderer), true) = (&mut self.cloud.renderer, due < granted) {
-            let growth = growth(due, wanted) / growth(granted, wanted);
+            // Voxels have the size of what they were granted, and loose dots have grown from that of all they want.
+            let full = if self.cloud.role == Role::Voxel { granted } else { wanted };
+            let growth = growth(due, full) / growth(granted, full);
             renderer.grow_dots(growth);
             let selection = Selection::new(self.count() * due / granted, self.site_count());
             (self.thinning, self.grant.granted) = (Some(Thinning { selection, growth, progress: 0.0 }), due);

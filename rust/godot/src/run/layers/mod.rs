@@ -112,7 +112,7 @@ impl<B: Dots> Layers<B> {
             );
             let granted = due.min(cx.sim.free_dots());
             let is_too_few =
-                granted < FEWEST_VOXELS.min(wanted) || (granted < due && cx.sim.is_making_room.get());
+                granted < FEWEST_VOXELS.min(wanted) || (granted < due * 2 / 3 && cx.sim.is_making_room.get());
             if wanted == 0 || (snapped && is_too_few) {
                 self.refused += wanted;
                 continue;

@@ -139,7 +139,7 @@ impl PendingDots {
             return true;
         }
         let (due, available) = (self.grant.due(ratio), self.share.count() + cx.sim.free_dots());
-        if available < due && cx.sim.is_making_room.get() && !must_wait {
+        if available < due * 2 / 3 && cx.sim.is_making_room.get() && !must_wait {
             return false;
         }
         self.share = cx.sim.budget.take(due.min(available));
