@@ -97,6 +97,8 @@ func _shoot_sizes() -> Array[Image]:
 		var factor := height / Models.HEIGHT
 		_studio.stage.scale = Vector3.ONE * factor
 		_studio.stage.environment.fog_enabled = false
+		for sun: DirectionalLight3D in _studio.stage.find_children("*", "DirectionalLight3D", false, false):
+			sun.directional_shadow_max_distance *= factor
 		_studio.camera.position *= factor
 		_studio.camera.set_perspective(_studio.camera.fov, 0.05 * factor, 200.0 * factor)
 		frames.append_array(await _strip(_studio.cast("knight", height), "thanos_snap", "%s m" % height))

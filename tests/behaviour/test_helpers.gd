@@ -152,7 +152,8 @@ func test_sample_takes_the_albedo_at_each_spot():
 	var custom = Make.shaded(
 		code, {skin = Make.quartered(), bumps = Make.texture(2, func(_uv): return Color.BLUE)}
 	)
-	check_equal(_colors(custom)[corner], Color.RED, "a hand-written shader")
+	# A headless server has no GPU to ask.
+	check_equal(_colors(custom)[corner], Color.RED if draws else _colors(null)[corner], "a custom shader")
 
 
 func test_sample_reads_compressed_and_large_textures():
