@@ -123,7 +123,8 @@ func test_no_dot_has_a_wrong_colour_in_the_first_frames():
 
 
 func test_dots_take_on_a_shaders_new_values_and_sample_asks_it_too():
-	var material = _shaded("uniform vec3 dye : source_color; void fragment() { ALBEDO = dye; }", {dye = Color.RED})
+	var code = "uniform vec3 dye : source_color; void fragment() { ALBEDO = dye; }"
+	var material = _shaded(code, {dye = Color.RED})
 	var quad = add(Make.quad(material))
 	check_near(DissolveSim.sample(quad, 0.0, 50).colors[0].r, 1.0, 0.01, "the red of a sample")
 	check_near(DissolveSim.sample(quad, 0.0, 50).colors[0].g, 0.0, 0.01, "its green")
