@@ -5,13 +5,14 @@
 
 const MESSAGES: [&str; 5] = ["ERROR:", "WARNING:", "SCRIPT ERROR:", "SHADER ERROR:", "FAILED:"];
 /// What the engine says that is no fault of ours.
-const HARMLESS: [&str; 6] = [
+const HARMLESS: [&str; 7] = [
     // Of a machine with no GPU or input method.
     "Could not set V-Sync mode",
     "XOpenIM failed",
     "XCreateIC couldn't create wd.xic",
-    // In Debian's release template, of any BoneAttachment3D that is freed.
+    // In Debian's release template, of any BoneAttachment3D that leaves the tree, and that comes back.
     "Signal: 'skeleton_updated', callable: ''",
+    "Signal 'skeleton_updated' is already connected to given callable ''",
     // With a render thread, and of tests that read a new mesh or material from it in every frame.
     "The separate rendering thread feature is experimental",
     "causing RenderingServer synchronizations on every frame",
