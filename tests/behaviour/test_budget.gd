@@ -107,6 +107,20 @@ func test_with_no_dots_to_be_had_the_surface_still_dissolves():
 		check_near((await grab_at(ward, 0.5)).share_gone(), 0.5, 0.05, "the share gone at 0.5")
 
 
+func test_the_shaders_of_nested_effects_do_not_pile_up():
+	var part = Make.box(Make.shaded("shader_type spatial; void fragment() { ALBEDO = vec3(0.25); }"))
+	var whole = add(Make.group([part]))
+	camera.cull_mask = 0
+	var before = sim.get_statistics().shaders
+	for mix in 36:
+		for place in [[whole, mix % 6], [part, floori(mix / 6.0)]]:
+			var look = {pattern = place[1] % 3, use_object_space = place[1] < 3}
+			sim.erode(place[0], Make.cut(look)).progress = 0.5
+		await frames(2)
+		sim.stop_all()
+	check_between(sim.get_statistics().shaders - before, 1 if draws else 0, 24, "the shaders that are kept")
+
+
 func test_resources_are_read_once_and_dropped_when_freed():
 	await frames(2)
 	var before = sim.get_statistics()

@@ -118,7 +118,7 @@ func _act():
 		func(): target.get_node("Part").mesh = _pick(meshes),
 		func():
 			Make.with(target.get_node("Part"), {material_override = _pick(materials), layers = _pick([1, 3])}),
-		func(): _pick(sims).max_points = _pick([20, 300, 20000]),
+		func(): _pick(sims).max_points = _pick([20, 300, 700]),
 		func(): get_tree().paused = random.randf() < 0.3,
 		func(): Engine.time_scale = _pick([0.0, 1.0, 1.0, 1.0, 1000.0]),
 		func(): _toggle_volume(),

@@ -12,6 +12,8 @@ use super::uniforms::Uniform;
 
 /// Beyond this many, programs that no effect uses are dropped.
 const KEPT_PROGRAMS: usize = 512;
+/// Nested cuts combine in countless ways, so beyond this many of a program, those that no effect uses are dropped.
+const KEPT_NESTED_VARIANTS: usize = 16;
 
 /// What to splice into a program.
 #[derive(Clone, Eq, Hash, PartialEq)]
@@ -67,11 +69,22 @@ impl Program {
         if has_failed && *splice == Splice::SpotQuery {
             return None;
         }
+        self.drop_surplus_variants();
         let built = self.build(splice, key.1);
         if let Some(reason) = built.as_ref().err().filter(|_| !has_failed) {
             complain(reason);
         }
         self.variants.borrow_mut().entry(key).or_insert(built.ok()).clone()
+    }
+
+    fn drop_surplus_variants(&self) {
+        let is_nested = |(splice, _): &VariantKey| matches!(splice, Splice::Cuts(cuts) if cuts.len() > 1);
+        let mut variants = self.variants.borrow_mut();
+        if variants.keys().filter(|key| is_nested(key)).count() >= KEPT_NESTED_VARIANTS {
+            variants.retain(|key, made| {
+                !is_nested(key) || made.as_ref().is_none_or(|made| Rc::strong_count(made) > 1)
+            });
+        }
     }
 
     fn build(&self, splice: &Splice, is_for_copy: bool) -> Result<Rc<SplicedShader>, String> {
