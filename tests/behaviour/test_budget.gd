@@ -122,6 +122,10 @@ func test_the_shaders_of_nested_effects_do_not_pile_up():
 
 
 func test_resources_are_read_once_and_dropped_when_freed():
+	# The end of an effect drops what earlier tests have left in the caches.
+	var other = add(Node3D.new())
+	sim.erode(other, Make.cut()).stop()
+	await frames(2)
 	await frames(2)
 	var before = sim.get_statistics()
 	var first = add(Make.box(Make.paint({albedo_texture = Make.quartered()})))
