@@ -262,3 +262,13 @@ static func furthest_stray(points, others):
 			nearest = minf(nearest, point.distance_to(other))
 		furthest = maxf(furthest, nearest)
 	return furthest
+
+
+## An AnimationPlayer under `parent`, playing `animation`.
+static func animator(parent, animation):
+	var player = AnimationPlayer.new()
+	player.add_animation_library("", AnimationLibrary.new())
+	player.get_animation_library("").add_animation("clip", animation)
+	parent.add_child(player)
+	player.play("clip")
+	return player

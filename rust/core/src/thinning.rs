@@ -48,8 +48,9 @@ pub struct Thinning {
 }
 
 impl Thinning {
-    /// The factor on the size of each dot of one block.
-    pub(crate) fn scales(&self, sites: &[u32]) -> Column {
+    /// The factor on the size of each dot of one `block`, in a batch with these `sites`.
+    pub(crate) fn scales(&self, sites: &[u32], block: usize) -> Column {
+        let sites = &sites[block * LANES..sites.len().min((block + 1) * LANES)];
         let kept = (1.0 + (self.growth * self.growth - 1.0) * self.progress).sqrt();
         Column::of(
             sites,

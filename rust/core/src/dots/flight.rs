@@ -254,9 +254,7 @@ impl Flight {
             let shown = summary.shown & !summary.removed[0] & !summary.removed[1];
             let mut size = Mask::from_bitmask(simd, shown.into()).select(size, Floats::splat(simd, 0.0));
             if let Some(thinning) = &self.thinning {
-                let sites = &self.sites[self.fuller_end];
-                size *=
-                    thinning.scales(&sites[index * LANES..sites.len().min((index + 1) * LANES)]).load(simd);
+                size *= thinning.scales(&self.sites[self.fuller_end], index).load(simd);
             }
             let turn =
                 eased.mul_add(if style.spin { TAU } else { 0.0 }, seed * if style.askew { TAU } else { 0.0 });

@@ -113,6 +113,11 @@ impl Sim {
         self.capacity.get()
     }
 
+    /// Whether a layer that can have `available` of its `due` dots now should wait for other runs to thin out.
+    pub fn is_worth_waiting(&self, available: usize, due: usize) -> bool {
+        available < due * 2 / 3 && self.is_making_room.get()
+    }
+
     pub fn free_dots(&self) -> usize {
         self.capacity().saturating_sub(self.budget.in_use())
     }

@@ -116,6 +116,12 @@ impl Run {
         self.publish();
     }
 
+    /// Has it stepped, even if it rests.
+    pub fn mark_changed(&mut self, resources: &Resources) {
+        self.needs_step = true;
+        self.handle_event(Event::Changed, resources);
+    }
+
     /// It must be present.
     pub fn set_progress(&mut self, progress: f64, resources: &Resources) {
         self.clock.seek(progress);

@@ -24,7 +24,7 @@ pub use self::fading::Fading;
 pub use self::front::{Aim, VolumeShape};
 pub use self::handle::{Handle, RunId, Status, is_dissolved};
 pub use self::hidden::Hidden;
-pub use self::layers::{FEWEST_VOXELS, Holding};
+pub use self::layers::{BudgetUsage, FEWEST_VOXELS};
 pub use self::morph::Morph;
 pub use self::prewarm::Prewarm;
 pub use self::subject::Subject;
@@ -34,4 +34,4 @@ const EASING_SECONDS: f32 = 0.25;
 /// The share of its duration after which an effect waits for its dots, so that a slow machine shows them too.
 const LATEST_JOINING: f32 = 0.5;
 /// The seconds after which an effect that has had no room in the budget does without voxels, or a morph without dots.
-const LATEST_GRANT: f32 = 0.5;
+const MAX_BUDGET_WAIT: f32 = 0.5;

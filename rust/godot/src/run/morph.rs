@@ -7,7 +7,7 @@ use dissolve_core::sampling::voxel_centre;
 use glam::Vec3;
 
 use super::layers::{Input, Layers};
-use super::{Aim, Clock, Context, EASING_SECONDS, Fading, LATEST_GRANT, LATEST_JOINING, Subject};
+use super::{Aim, Clock, Context, EASING_SECONDS, Fading, LATEST_JOINING, MAX_BUDGET_WAIT, Subject};
 use crate::scene::Change;
 use crate::spec::{EffectSpec, SurfaceSpec};
 
@@ -83,18 +83,18 @@ impl Morph {
     }
 
     /// Whether no time has passed for it, so that nobody would see its dots change.
-    pub fn is_fresh(&self) -> bool {
+    pub fn is_at_start(&self) -> bool {
         self.tick.seconds == 0.0
     }
 
     /// Whether other dots could take the place of its own unseen.
-    pub fn is_calm(&self) -> bool {
-        self.is_fresh() || (self.layers.ready.is_empty() && self.tick.seconds < LATEST_GRANT)
+    pub fn can_restart_layers(&self) -> bool {
+        self.is_at_start() || (self.layers.ready.is_empty() && self.tick.seconds < MAX_BUDGET_WAIT)
     }
 
     /// Drops the dots that are beyond its share of the budget.
     pub fn thin(&mut self) {
-        self.layers.thin(self.is_fresh(), !self.is_fresh());
+        self.layers.thin(self.is_at_start(), !self.is_at_start());
         self.is_forced = true;
     }
 

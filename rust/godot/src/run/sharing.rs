@@ -1,26 +1,26 @@
 //! What a run asks of its sim's budget, and what it does to keep to its share.
 
-use dissolve_core::phase::{Drive, Event};
+use dissolve_core::phase::Drive;
 
-use super::{Context, Effect, Holding, Resources, Run, Subject};
+use super::{BudgetUsage, Context, Effect, Resources, Run, Subject};
 
 /// Most of a part's dots stay at home under a volume, so such a run counts for this much of an effect.
 const VOLUME_WEIGHT: f32 = 0.02;
 
 impl Run {
-    fn is_fresh(&self) -> bool {
+    fn is_at_start(&self) -> bool {
         match &self.effect {
-            Effect::Erosion(erosion) => erosion.is_fresh(),
-            Effect::Morph(morph) => morph.is_fresh(),
+            Effect::Erosion(erosion) => erosion.is_at_start(),
+            Effect::Morph(morph) => morph.is_at_start(),
         }
     }
 
-    pub fn holding(&self) -> Holding {
-        // Fresh voxels are sampled again. Thinning leaves gaps between them, which only a passing effect can bear.
-        let has_adjustable_voxels = self.is_fresh() || self.clock.drive.is_timed();
+    pub fn usage(&self) -> BudgetUsage {
+        // At the start, voxels are sampled again. Thinning leaves gaps between them, so only a timed effect does it.
+        let has_adjustable_voxels = self.is_at_start() || self.clock.drive.is_timed();
         match &self.effect {
-            Effect::Erosion(erosion) => erosion.layers.holding(has_adjustable_voxels),
-            Effect::Morph(morph) => morph.layers.holding(has_adjustable_voxels),
+            Effect::Erosion(erosion) => erosion.layers.usage(has_adjustable_voxels),
+            Effect::Morph(morph) => morph.layers.usage(has_adjustable_voxels),
         }
     }
 
@@ -57,17 +57,17 @@ impl Run {
                 morph.layers.has_surplus_voxels()
             }
         };
-        if has_surplus_voxels && self.is_fresh() {
+        if has_surplus_voxels && self.is_at_start() {
             self.restart_layers(resources);
         }
-        self.request_step(resources);
+        self.mark_changed(resources);
     }
 
     /// Whether new layers could take the place of its own unseen.
     pub fn can_restart_layers(&self) -> bool {
         match &self.effect {
-            Effect::Erosion(erosion) => erosion.is_calm(),
-            Effect::Morph(morph) => morph.is_calm(),
+            Effect::Erosion(erosion) => erosion.can_restart_layers(),
+            Effect::Morph(morph) => morph.can_restart_layers(),
         }
     }
 
@@ -75,14 +75,9 @@ impl Run {
     pub fn restart_layers(&mut self, resources: &Resources) {
         let cx = Context { resources, sim: &self.sim };
         match &mut self.effect {
-            Effect::Erosion(erosion) => erosion.regrant(cx),
+            Effect::Erosion(erosion) => erosion.restart_layers_for_share(cx),
             Effect::Morph(morph) => morph.restart_layers(false, cx),
         }
-        self.request_step(resources);
-    }
-
-    fn request_step(&mut self, resources: &Resources) {
-        self.needs_step = true;
-        self.handle_event(Event::Changed, resources);
+        self.mark_changed(resources);
     }
 }

@@ -6,7 +6,7 @@
 use dissolve_core::budget::{Demand, fair_shares};
 
 use super::Runtime;
-use crate::run::{FEWEST_VOXELS, Holding, Resources, Run, Sim};
+use crate::run::{BudgetUsage, FEWEST_VOXELS, Resources, Run, Sim};
 
 /// A run with this much of its share is left as it is.
 const ENOUGH: f32 = 0.8;
@@ -24,50 +24,49 @@ impl Runtime {
                 .awake
                 .values_mut()
                 .filter(|run| run.sim.id == sim.id && run.phase.outcome().is_none());
-            let runs = runs.map(|run| (run.holding(), run));
+            let runs = runs.map(|run| (run.usage(), run));
             share(
                 sim,
-                runs.filter(|(holding, run)| holding.grant.wanted > 0 && run.is_present()).collect(),
+                runs.filter(|(usage, run)| usage.grant.wanted > 0 && run.is_present()).collect(),
                 &self.resources,
             );
         }
     }
 }
 
-fn share(sim: &Sim, mut runs: Vec<(Holding, &mut Run)>, resources: &Resources) {
-    let sum = |count: fn(&Holding) -> usize| runs.iter().map(|(holding, _)| count(holding)).sum::<usize>();
-    let (wanted, held) = (sum(|holding| holding.grant.wanted), sum(|holding| holding.held));
+fn share(sim: &Sim, mut runs: Vec<(BudgetUsage, &mut Run)>, resources: &Resources) {
+    let sum = |count: fn(&BudgetUsage) -> usize| runs.iter().map(|(usage, _)| count(usage)).sum::<usize>();
+    let (wanted, held) = (sum(|usage| usage.grant.wanted), sum(|usage| usage.held));
     let room = sim.capacity().saturating_sub(sim.budget.in_use() - held);
-    let demand = |(holding, run): &(Holding, &mut Run)| Demand {
-        wanted: holding.grant.wanted,
+    let demand = |(usage, run): &(BudgetUsage, &mut Run)| Demand {
+        wanted: usage.grant.wanted,
         weight: if wanted > room { run.weight() } else { 1.0 },
     };
     let shares = fair_shares(&runs.iter().map(demand).collect::<Vec<_>>(), room);
-    sim.has_short_runs.set(wanted > sum(|holding| holding.grant.granted));
+    sim.has_short_runs.set(wanted > sum(|usage| usage.grant.granted));
 
-    let is_short = |holding: &Holding, run: &Run, share: usize| {
+    let is_short = |usage: &BudgetUsage, run: &Run, share: usize| {
         share >= FEWEST_VOXELS
-            && (holding.grant.granted as f32) < ENOUGH * share as f32
+            && (usage.grant.granted as f32) < ENOUGH * share as f32
             && run.can_restart_layers()
     };
     let mut missing = 0;
-    for ((holding, run), &share) in runs.iter_mut().zip(&shares) {
-        run.allow((share < holding.grant.wanted).then_some(share));
-        if holding.is_pending || is_short(holding, run, share) {
-            missing += share.saturating_sub(holding.held);
+    for ((usage, run), &share) in runs.iter_mut().zip(&shares) {
+        run.allow((share < usage.grant.wanted).then_some(share));
+        if usage.is_pending || is_short(usage, run, share) {
+            missing += share.saturating_sub(usage.held);
         }
     }
     if missing > sim.free_dots() || sim.budget.in_use() > sim.capacity() {
-        let over =
-            runs.iter_mut().zip(&shares).filter(|((holding, _), share)| holding.grant.granted > **share);
+        let over = runs.iter_mut().zip(&shares).filter(|((usage, _), share)| usage.grant.granted > **share);
         over.for_each(|((_, run), _)| run.give_up_surplus(resources));
     }
     sim.is_making_room.set(runs.iter().any(|(_, run)| run.is_making_room()));
-    for ((holding, run), share) in runs.into_iter().zip(shares) {
-        let has_room = (holding.held + sim.free_dots()) as f32 > ENOUGH * share as f32 + 1.0;
-        if !holding.is_pending
-            && is_short(&holding, run, share)
-            && (has_room || holding.held > 0 && sim.is_making_room.get())
+    for ((usage, run), share) in runs.into_iter().zip(shares) {
+        let has_room = (usage.held + sim.free_dots()) as f32 > ENOUGH * share as f32 + 1.0;
+        if !usage.is_pending
+            && is_short(&usage, run, share)
+            && (has_room || usage.held > 0 && sim.is_making_room.get())
         {
             run.restart_layers(resources);
         }

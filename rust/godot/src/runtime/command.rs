@@ -1,6 +1,6 @@
 //! What the classes ask of the runtime.
 
-use dissolve_core::phase::{Drive, Event};
+use dissolve_core::phase::Drive;
 use godot::classes::Tween;
 use godot::prelude::*;
 
@@ -103,8 +103,7 @@ impl Runtime {
         if let Some(run) = self.runs.wake(id).filter(|run| run.is_present() && run.phase.outcome().is_none())
         {
             change(run, &self.resources);
-            run.needs_step = true;
-            run.handle_event(Event::Changed, &self.resources);
+            run.mark_changed(&self.resources);
         }
     }
 

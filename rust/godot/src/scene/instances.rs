@@ -25,6 +25,16 @@ impl Instance {
     }
 }
 
+fn transform_rows(multimesh: &MultiMesh) -> usize {
+    if multimesh.get_transform_format() == TransformFormat::TRANSFORM_3D { 3 } else { 2 }
+}
+
+/// The floats in its buffer, without reading that back.
+pub fn buffer_length(multimesh: &MultiMesh) -> usize {
+    let extras = usize::from(multimesh.is_using_colors()) + usize::from(multimesh.is_using_custom_data());
+    4 * (transform_rows(multimesh) + extras) * multimesh.get_instance_count() as usize
+}
+
 /// The visible ones.
 pub(super) fn read(multimesh: &MultiMesh) -> Vec<Instance> {
     let (buffer, total) = (multimesh.get_buffer(), multimesh.get_instance_count() as usize);
@@ -32,7 +42,7 @@ pub(super) fn read(multimesh: &MultiMesh) -> Vec<Instance> {
         return Vec::new();
     }
     let visible = usize::try_from(multimesh.get_visible_instance_count()).unwrap_or(total);
-    let rows = if multimesh.get_transform_format() == TransformFormat::TRANSFORM_3D { 3 } else { 2 };
+    let rows = transform_rows(multimesh);
     let (has_colors, has_customs) = (multimesh.is_using_colors(), multimesh.is_using_custom_data());
     let instance = |(index, floats): (usize, &[f32])| {
         let row = |index: usize| Vec4::from_slice(&floats[4 * index..]);

@@ -21,6 +21,7 @@ mod target;
 pub mod textures;
 pub mod tree_watch;
 
+pub use self::albedo::FAINT;
 pub use self::assets::Assets;
 pub use self::attributes::{Attributes, SpotTexels};
 pub use self::camera::{camera_of, screen_share};

@@ -2,7 +2,6 @@
 
 use std::rc::Rc;
 
-use godot::classes::multi_mesh::TransformFormat;
 use godot::classes::{Material, Mesh, MultiMesh, RenderingServer};
 use godot::prelude::*;
 
@@ -53,13 +52,6 @@ impl Assignment {
     }
 }
 
-/// The floats in its buffer, without reading that back.
-fn buffer_length(multimesh: &MultiMesh) -> usize {
-    let rows = if multimesh.get_transform_format() == TransformFormat::TRANSFORM_3D { 3 } else { 2 };
-    let extras = usize::from(multimesh.is_using_colors()) + usize::from(multimesh.is_using_custom_data());
-    4 * (rows + extras) * multimesh.get_instance_count() as usize
-}
-
 fn rid_of(material: Option<Gd<Material>>) -> Rid {
     material.map_or(Rid::Invalid, |material| material.get_rid())
 }
@@ -82,7 +74,8 @@ impl MaterialOverride {
         let instance = self.source.instance;
         if let (Assignment::Base(copy), Kind::MultiMesh(node)) = (&self.assignment, &self.source.kind)
             && let Some(own) = node.get_multimesh().filter(|own| instances::can_follow(own))
-            && let Some(buffer) = Some(own.get_buffer()).filter(|buffer| buffer.len() == buffer_length(copy))
+            && let Some(buffer) =
+                Some(own.get_buffer()).filter(|buffer| buffer.len() == instances::buffer_length(copy))
         {
             copy.clone().set_buffer(&buffer);
         }

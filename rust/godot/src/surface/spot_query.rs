@@ -21,10 +21,8 @@ use super::proxy::disable_interpolation;
 use super::spliced_material::{Refresh, SplicedMaterial};
 use super::uniforms::Uniform;
 use crate::engine::convert::ToEngine;
-use crate::scene::{Assets, Attributes, Section, SpotTexels, camera_of, textures};
+use crate::scene::{Assets, Attributes, FAINT, Section, SpotTexels, camera_of, textures};
 
-/// Spots with less than this share of their surface's greatest opacity get no dot. Clear glass still has dots.
-const FAINT: f32 = 0.1;
 /// The most cells in a row, and the most spots. Their textures then have no side above 4,096, which every GPU takes.
 const COLUMNS: usize = 512;
 const MAX_SPOTS: usize = 400_000;
@@ -214,6 +212,7 @@ impl SpotQuery {
                 },
             ));
             let looks = answers[first..].iter().filter_map(|(_, answer)| answer.look);
+            // Relative to the most opaque spot, so that clear glass still has dots.
             let least = FAINT * looks.fold(0.0, |most, look| look.opacity.max(most));
             for (_, answer) in &mut answers[first..] {
                 answer.offset = self.to_frame * answer.offset;

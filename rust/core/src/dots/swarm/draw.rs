@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 use super::{Swarm, lifetime};
 use crate::dots::instance::{Instances, Writer};
 use crate::dots::{Batch, Drawn, InstanceBuffer, Role, Style};
-use crate::lanes::{Floats, LANES, Mask, rehash, rest_of, saturate};
+use crate::lanes::{Floats, Mask, rehash, rest_of, saturate};
 use crate::thinning::Thinning;
 
 /// The mean speed of a tumble, in radians a second.
@@ -44,9 +44,7 @@ impl Swarm {
             let mut size =
                 shown.select(size(self.style, age, life, seed) * self.scale, Floats::splat(simd, 0.0));
             if let Some(thinning) = &self.thinning {
-                size *= thinning
-                    .scales(&self.sites[index * LANES..self.sites.len().min((index + 1) * LANES)])
-                    .load(simd);
+                size *= thinning.scales(&self.sites, index).load(simd);
             }
             let (position, color) = (block.position.load(simd), block.color.load(simd));
             writer.write(

@@ -8,7 +8,7 @@ use dissolve_core::phase::Drive;
 
 use super::{DotState, Erosion};
 use crate::run::layers::{Input, Layers};
-use crate::run::{Context, EASING_SECONDS, Fading, LATEST_GRANT, Subject};
+use crate::run::{Context, EASING_SECONDS, Fading, MAX_BUDGET_WAIT, Subject};
 use crate::scene::{Assets, Section};
 use crate::spec::EffectSpec;
 
@@ -38,23 +38,23 @@ impl Erosion {
     }
 
     /// Whether no time has passed for it, so that nobody would see its dots change.
-    pub fn is_fresh(&self) -> bool {
+    pub fn is_at_start(&self) -> bool {
         self.tick.seconds == 0.0
     }
 
     /// Whether other dots could take the place of its own unseen.
-    pub fn is_calm(&self) -> bool {
+    pub fn can_restart_layers(&self) -> bool {
         // New dots would all leave from a volume's hole, and stand-ins would appear in the middle of the effect.
         let has_open_hole = self.has_dots_away && !self.subject.front.volumes.is_empty();
         let is_too_late = !self.subject.spec.cuts_surface()
-            && (self.has_stand_ins() || (self.gone > 0.0 && self.tick.seconds > LATEST_GRANT));
-        self.is_fresh() || !(self.has_dots_in_air || has_open_hole || is_too_late)
+            && (self.has_stand_ins() || (self.gone > 0.0 && self.tick.seconds > MAX_BUDGET_WAIT));
+        self.is_at_start() || !(self.has_dots_in_air || has_open_hole || is_too_late)
     }
 
-    /// Makes its layers again for another share of the budget. It must be calm.
-    pub fn regrant(&mut self, cx: Context) {
+    /// Makes its layers again for another share of the budget. See [`Self::can_restart_layers`].
+    pub fn restart_layers_for_share(&mut self, cx: Context) {
         // One that has only waited for room shows its dots as if it had had them from the start.
-        if !self.is_fresh() && (self.tick.seconds > LATEST_GRANT || !self.layers.ready.is_empty()) {
+        if !self.is_at_start() && (self.tick.seconds > MAX_BUDGET_WAIT || !self.layers.ready.is_empty()) {
             self.gone_at_start = self.gone;
         }
         let had_stand_ins = self.has_stand_ins();
@@ -64,7 +64,7 @@ impl Erosion {
 
     /// Drops the dots that are beyond its share of the budget.
     pub fn thin(&mut self) {
-        self.layers.thin(self.is_calm(), self.drive.is_timed() && !self.is_fresh());
+        self.layers.thin(self.can_restart_layers(), self.drive.is_timed() && !self.is_at_start());
         self.is_forced = true;
     }
 

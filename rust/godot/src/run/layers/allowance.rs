@@ -26,7 +26,7 @@ impl Grant {
 
 /// The sum over those of a run's layers whose number of dots can change.
 #[derive(Clone, Copy, Default)]
-pub struct Holding {
+pub struct BudgetUsage {
     pub grant: Grant,
     /// What they have of the budget. It differs from what is granted while they thin out, and by unseen spots.
     pub held: usize,
@@ -36,12 +36,13 @@ pub struct Holding {
 
 impl<B: Dots> Layers<B> {
     /// Voxels count only if it `has_adjustable_voxels`.
-    pub fn holding(&self, has_adjustable_voxels: bool) -> Holding {
-        let mut all = Holding { grant: Grant { wanted: self.refused, granted: 0 }, ..Holding::default() };
+    pub fn usage(&self, has_adjustable_voxels: bool) -> BudgetUsage {
+        let mut all =
+            BudgetUsage { grant: Grant { wanted: self.refused, granted: 0 }, ..BudgetUsage::default() };
         let ready =
             self.ready.iter().filter(|layer| has_adjustable_voxels || layer.cloud.role != Role::Voxel);
         let ready = ready.filter_map(|layer| Some((layer.grant, layer.share.as_ref()?.count())));
-        let pending = self.pending.iter().filter_map(|pending| pending.dots.as_ref());
+        let pending = self.pending_dots();
         let pending = pending.filter(|dots| has_adjustable_voxels || !dots.request.snapped);
         all.is_pending = pending.clone().any(|dots| !dots.is_granted() && !dots.request.snapped);
         for (grant, held) in ready.chain(pending.map(|dots| (dots.grant, dots.share.count()))) {
@@ -54,7 +55,7 @@ impl<B: Dots> Layers<B> {
 
     /// The share of what they want that its layers may have, once they want `more` dots.
     pub(super) fn ratio_with(&self, more: usize) -> f32 {
-        let wanted = || (self.holding(true).grant.wanted + more).max(1);
+        let wanted = || (self.usage(true).grant.wanted + more).max(1);
         self.allowed.map_or(1.0, |allowed| (allowed as f32 / wanted() as f32).min(1.0))
     }
 
@@ -62,7 +63,7 @@ impl<B: Dots> Layers<B> {
     pub fn allow(&mut self, allowed: Option<usize>) {
         self.allowed = allowed;
         let ratio = self.ratio_with(0);
-        let pending = self.pending.iter_mut().filter_map(|pending| pending.dots.as_mut());
+        let pending = self.pending_dots_mut();
         for dots in pending.filter(|dots| !dots.is_granted() && !dots.request.snapped) {
             dots.shrink_to(dots.grant.due(ratio));
         }
@@ -70,14 +71,11 @@ impl<B: Dots> Layers<B> {
 
     /// Whether it has voxels beyond its share.
     pub fn has_surplus_voxels(&self) -> bool {
-        let pending = self
-            .pending
-            .iter()
-            .filter_map(|pending| pending.dots.as_ref())
-            .filter(|dots| dots.request.snapped);
+        let pending = self.pending_dots().filter(|dots| dots.request.snapped);
         let ready =
             self.ready.iter().filter(|layer| layer.cloud.role == Role::Voxel).map(|layer| layer.grant);
-        ready.chain(pending.map(|dots| dots.grant)).any(|grant| grant.granted > grant.due(self.ratio_with(0)))
+        let ratio = self.ratio_with(0);
+        ready.chain(pending.map(|dots| dots.grant)).any(|grant| grant.granted > grant.due(ratio))
     }
 
     /// Starts to drop the dots that are beyond its share; or drops them `at_once`, where none is to be seen.
@@ -94,7 +92,7 @@ impl<B: Dots> Layers<B> {
 
     /// Whether it is thinning out, or will be able to once its materials have answered.
     pub fn is_making_room(&self) -> bool {
-        let mut pending = self.pending.iter().filter_map(|pending| pending.dots.as_ref());
+        let mut pending = self.pending_dots();
         let is_over =
             |dots: &PendingDots| dots.is_granted() && dots.grant.granted > dots.grant.due(self.ratio_with(0));
         self.is_thinning() || pending.any(is_over)

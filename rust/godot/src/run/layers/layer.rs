@@ -8,7 +8,7 @@ use dissolve_core::sampling::Sample;
 use dissolve_core::thinning::Thinning;
 
 use super::allowance::Grant;
-use super::overlap::Overlap;
+use super::overlap::{Overlap, part_of};
 use super::pending::SampledEnd;
 use crate::clouds::{Cloud, Renderer};
 use crate::engine::{hash_of, scenario_of};
@@ -98,12 +98,8 @@ impl<B> Layer<B> {
 
     pub(super) fn dots_on_live_parts(&self, source: &Subject) -> usize {
         let Some(section) = source.target.section(self.section(0)) else { return 0 };
-        let pieces = self.ends[0]
-            .sample
-            .sites
-            .iter()
-            .filter_map(|site| section.posed.body().pieces.get(site.spot.piece as usize));
-        pieces.filter(|piece| !section.parts[piece.part].is_retired).count()
+        let parts = self.ends[0].sample.sites.iter().filter_map(|site| part_of(site, section));
+        parts.filter(|&part| !section.parts[part].is_retired).count()
     }
 
     /// Runs before each frame is drawn.

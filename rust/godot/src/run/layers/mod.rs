@@ -15,8 +15,8 @@ use dissolve_core::chunks;
 use dissolve_core::dots::{Instance, Role, Style};
 use dissolve_core::sampling::{Request, Sample};
 
+pub use self::allowance::BudgetUsage;
 use self::allowance::Grant;
-pub use self::allowance::Holding;
 pub use self::layer::{Dots, Layer, LayerKind};
 use self::pending::{Pending, PendingDots, SampledEnd};
 use self::style::PIVOT_STYLE;
@@ -70,6 +70,14 @@ impl<B: Dots> Layers<B> {
         !self.pending.is_empty()
     }
 
+    fn pending_dots(&self) -> impl Iterator<Item = &PendingDots> + Clone {
+        self.pending.iter().filter_map(|pending| pending.dots.as_ref())
+    }
+
+    fn pending_dots_mut(&mut self) -> impl Iterator<Item = &mut PendingDots> {
+        self.pending.iter_mut().filter_map(|pending| pending.dots.as_mut())
+    }
+
     /// Drops every layer, and keeps its share of the budget for the next.
     pub fn clear(&mut self) {
         *self = Self { allowed: self.allowed, ..Self::default() };
@@ -77,16 +85,13 @@ impl<B: Dots> Layers<B> {
 
     /// Whether some layer waits only to be collected.
     pub fn has_answers(&self) -> bool {
-        self.pending.iter().filter_map(|pending| pending.dots.as_ref()).any(PendingDots::has_answers)
+        self.pending_dots().any(PendingDots::has_answers)
     }
 
     /// Runs last before each frame is drawn.
     pub fn refresh(&mut self, resources: &Resources) {
         self.ready.iter_mut().for_each(|layer| layer.refresh(resources));
-        self.pending
-            .iter_mut()
-            .filter_map(|pending| pending.dots.as_mut())
-            .for_each(|dots| dots.refresh(resources));
+        self.pending_dots_mut().for_each(|dots| dots.refresh(resources));
     }
 
     pub fn has_requested(&self, section: SectionId) -> bool {
@@ -111,8 +116,7 @@ impl<B: Dots> Layers<B> {
                 style::role(spec, index) == Role::Voxel,
             );
             let granted = due.min(cx.sim.free_dots());
-            let is_too_few =
-                granted < FEWEST_VOXELS.min(wanted) || (granted < due * 2 / 3 && cx.sim.is_making_room.get());
+            let is_too_few = granted < FEWEST_VOXELS.min(wanted) || cx.sim.is_worth_waiting(granted, due);
             if wanted == 0 || (snapped && is_too_few) {
                 self.refused += wanted;
                 continue;
@@ -137,7 +141,7 @@ impl<B: Dots> Layers<B> {
         cx: Context,
         batches: impl Fn(Input) -> Vec<B>,
     ) -> &mut [Layer<B>] {
-        let pending = self.pending.iter_mut().filter_map(|pending| pending.dots.as_mut());
+        let pending = self.pending_dots_mut();
         pending.for_each(|dots| dots.measure(must_wait));
         let (known, ratio) = (self.ready.len(), if self.is_pending() { self.ratio_with(0) } else { 1.0 });
         for mut pending in std::mem::take(&mut self.pending) {

@@ -52,7 +52,8 @@ impl Other {
     }
 }
 
-fn part_of(site: &Site, section: &Section) -> Option<usize> {
+/// `None` for the origin, which stands in where there is nothing to sample.
+pub(super) fn part_of(site: &Site, section: &Section) -> Option<usize> {
     section.posed.body().pieces.get(site.spot.piece as usize).map(|piece| piece.part)
 }
 

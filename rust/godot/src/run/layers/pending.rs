@@ -14,7 +14,7 @@ use crate::scene::{Sampling, Section, SectionId};
 use crate::surface::SpotQuery;
 
 /// A window that is minimised draws no frames, so a query is given up after this many steps.
-const PATIENCE: u32 = 8;
+const MAX_QUERY_STEPS: u32 = 8;
 
 pub(super) struct Pending {
     pub kind: LayerKind,
@@ -121,7 +121,7 @@ impl PendingDots {
         self.steps_waited += u32::from(cx.sim.delta.get() > 0.0);
         for end in &mut self.ends {
             if let Some(query) =
-                end.query.take_if(|query| query.is_submitted() || self.steps_waited > PATIENCE)
+                end.query.take_if(|query| query.is_submitted() || self.steps_waited > MAX_QUERY_STEPS)
             {
                 // Colours that went unanswered are asked for again.
                 end.look_version = end.look_version.wrapping_sub((!query.is_submitted()).into());
@@ -139,7 +139,7 @@ impl PendingDots {
             return true;
         }
         let (due, available) = (self.grant.due(ratio), self.share.count() + cx.sim.free_dots());
-        if available < due * 2 / 3 && cx.sim.is_making_room.get() && !must_wait {
+        if cx.sim.is_worth_waiting(available, due) && !must_wait {
             return false;
         }
         self.share = cx.sim.budget.take(due.min(available));
