@@ -148,6 +148,34 @@ func test_volumes_among_crates_do_not_starve_a_distant_death():
 	shared.max_points = usual_budget
 
 
+func test_a_volume_holds_only_the_dots_that_it_sheds():
+	var shared = DissolveSim.shared()
+	var usual_budget = shared.max_points
+	shared.max_points = 2000
+	while shared.get_live_dots() > 0:
+		await frames()
+	var wall = add(Make.quad(Make.flat(), 4.0))
+	var effect = Make.effect({max_points = 2000, dot_lifetime = 0.5})
+	var volume = add(Make.volume([wall], {effect = effect, radius = 0.7}))
+	await seconds(0.2)
+	# The ball covers 9.6% of the wall.
+	check_between(shared.get_live_dots(), 130, 230, "the dots held while they are in the air")
+	await seconds(0.5)
+	check_equal(shared.get_live_dots(), 0, "the dots held by a still volume")
+
+	var death = shared.play(_enemies(1)[0], Make.still({max_points = 2000, duration = 0.1}))
+	await seconds(0.3)
+	check_between(_count(death), 1600, 2000, "the dots of a death beside it")
+	var most = 0
+	for frame in 60:
+		volume.radius += 0.04
+		await frames()
+		most = maxi(most, shared.get_live_dots())
+	check_between(most, 1600, 2000, "the most dots that both hold as the volume grows")
+	check_between(shared.get_live_dots() - _count(death), 200, 2000, "the dots that it gave up to the volume")
+	shared.max_points = usual_budget
+
+
 ## Checks that, in some frame, a quarter of a drained coin's dots are at a hero who starts at `distance`.
 func _check_arrival(distance, velocity, preset = "soul_drain"):
 	var coin = add(Make.ball(Make.paint(), 0.2), Vector3.FORWARD * 5.0)

@@ -92,6 +92,42 @@ func test_dots_have_the_colour_of_standard_layers():
 		await check_dots(Make.quad(Make.paint(layers[what]), 1.5), what)
 
 
+func test_dots_have_the_colour_of_next_passes_and_overlays():
+	var base = {albedo_color = Color(0.3, 0.5, 0.7)}
+	# Mobile halves all that it draws and doubles the picture, so there a multiplying pass comes out too dark.
+	for blend in 3 if RenderingServer.get_current_rendering_method() == "mobile" else 4:
+		var layer = Make.paint({transparency = 1, blend_mode = blend, albedo_color = Color(0.9, 0.3, 0.5, 0.6)})
+		await check_dots(Make.with(Make.quad(Make.paint(base)), {material_overlay = layer}), "blend %d" % blend)
+	var decal = Make.paint({transparency = 1, albedo_texture = Make.disc()})
+	await check_dots(Make.quad(Make.paint(base.merged({next_pass = decal}))), "a next pass")
+	var hull = _shaded("render_mode cull_front; void vertex() { VERTEX += NORMAL * 0.03; }")
+	await check_dots(Make.ball(Make.paint(base.merged({next_pass = hull}))), "what an outline surrounds")
+
+
+func test_glass_that_reads_the_screen_sheds_what_transparent_glass_does():
+	var code = """uniform sampler2D behind : hint_screen_texture; uniform vec3 dye : source_color;
+		void fragment() { vec3 screen = texture(behind, SCREEN_UV).rgb; ALBEDO = %s; }"""
+	var dye = Color(0.1, 0.6, 0.8)
+	var kinds = {
+		mixed = _shaded(code % "mix(screen, dye, 0.3)", {dye = dye}),
+		tinted = _shaded(code % "screen * dye", {dye = dye}),
+		refracting = Make.paint({albedo_color = Color(dye, 0.3), refraction_enabled = true}),
+		transparent = Make.paint({albedo_color = Color(dye, 0.3), transparency = 1}),
+	}
+	for kind in kinds:
+		var color = (await still_dots(add(Make.quad(kinds[kind])))).colors[0]
+		check(Picture.is_like(color, dye, 0.04), "%s glass sheds its dye, not %s" % [kind, color])
+
+
+func test_lines_that_are_some_pixels_wide_shed_dots():
+	var code = """varying vec2 place; void vertex() { place = VERTEX.xy; }
+		float lines(vec2 p) { vec2 g = abs(fract(p) - 0.5) / fwidth(p); return min(g.x, g.y); }
+		void fragment() { if (lines(%s * 4.0) > 4.0) { discard; } ALBEDO = vec3(0.0, 1.0, 1.0); }"""
+	for source in ["UV", "place"]:
+		await check_dots(Make.quad(_shaded(code % source), 1.5), "a grid on " + source)
+		_see_in_perspective()
+
+
 func test_parts_that_share_a_material_shed_their_own_instance_uniforms():
 	var material = _shaded(TEAM)
 	var pair = _pair({}, material)
@@ -190,6 +226,15 @@ func test_dots_lie_between_the_moved_vertices_of_a_coarse_mesh():
 		await check_dots(Make.quad(_shaded("void vertex() { VERTEX.x += %s; }" % move), 0.6), move)
 
 
+func test_dots_are_displaced_along_the_tangents_of_a_bent_limb():
+	# Compatibility's skinning decodes tangents wrongly: it turns this strip's 57 degrees out of its plane.
+	if skip_if(RenderingServer.get_rendering_device() == null):
+		return
+	var limb = Make.rigged(Make.strip(), _shaded("void vertex() { VERTEX += TANGENT * 0.25; }"))
+	Make.bend(limb, 1.4)
+	await check_dots(limb, "the limb")
+
+
 func test_a_local_of_light_may_share_its_name_with_a_later_uniform():
 	var code = """void light() { float dye = 0.5; DIFFUSE_LIGHT += vec3(dye); }
 		uniform vec3 dye : source_color; void fragment() { ALBEDO = dye; }"""
@@ -201,7 +246,8 @@ func test_dots_leave_from_where_an_instance_has_moved_to():
 		var mesh = ArrayMesh.new()
 		for surface in surfaces:
 			mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, BoxMesh.new().get_mesh_arrays())
-		var many = Make.with(MultiMesh.new(), {transform_format = 1, mesh = mesh, instance_count = 1})
+		var many = Make.with(MultiMesh.new(), {transform_format = 1, mesh = mesh, instance_count = 5000})
+		many.visible_instance_count = 1
 		many.set_instance_transform(0, Transform3D.IDENTITY)
 		var target = add(Make.with(MultiMeshInstance3D.new(), {multimesh = many}))
 		var controller = sim.erode(target, Make.still())
@@ -254,6 +300,35 @@ func test_chunks_keep_a_label():
 	var pair = _pair({})
 	pair.add_child(Make.with(Label3D.new(), {text = "BOSS", font_size = 96, position = Vector3.UP * 0.7}))
 	await _check_chunks_keep_the_look(pair, "a labelled target")
+
+
+func test_sprites_and_labels_fly_off_as_chunks():
+	var label = Make.with(Label3D.new(), {text = "BOSS", font_size = 64})
+	for flat in [Make.with(Sprite3D.new(), {texture = Make.quartered(), pixel_size = 0.004}), label]:
+		add(flat, Vector3.DOWN * 0.6)
+		await frames(2)
+		var whole = await grab()
+		var rising = {drift = Vector3.UP * 4.0, dot_lifetime = 3.0, duration = 0.05}
+		sim.play(flat, Make.effect(CHUNKS.merged(rising)))
+		await seconds(0.3)
+		var risen = await grab()
+		var upper = 0
+		for index in risen.area() >> 1:
+			upper += int(risen.is_covered(Vector2i(index % view.size.x, floori(float(index) / view.size.x))))
+		check_between(upper, 0.1 * whole.covered(), INF, "the pixels of a %s that rose" % flat.get_class())
+		flat.free()
+		await seconds(3.0)
+
+
+func test_an_interior_leaves_the_back_of_an_open_sheet_as_it_is():
+	var two_sided = Make.with(Make.flat(Color.RED), {cull_mode = BaseMaterial3D.CULL_DISABLED})
+	for material in [two_sided, Make.flat(Color.RED)]:
+		var cape = add(Make.with(Make.quad(material), {rotation = Vector3(0, PI, 0)}))
+		var picture = await grab_at(sim.erode(cape, Make.cut(INTERIOR)), 0.4)
+		check_equal(picture.count_like(Color.CYAN), 0, "the pixels of the interior")
+		cape.free()
+	var ball = await grab_at(sim.erode(add(Make.ball(two_sided)), Make.cut(INTERIOR)), 0.4)
+	check(ball.count_like(Color.CYAN) > 500, "a closed shape of the same material is filled")
 
 
 func test_chunks_leave_the_game_its_instance_slots():

@@ -103,7 +103,7 @@ func test_a_mipmapped_checker_has_no_noise_at_the_cut():
 
 
 func _code_of(settings):
-	var controller = sim.erode(add(Make.quad()), Make.cut(settings))
+	var controller = sim.erode(add(Make.box(Make.flat())), Make.cut(settings))
 	await grab_at(controller, 0.5)
 	return RenderingServer.shader_get_code(controller.get_materials()[0].shader.get_rid())
 

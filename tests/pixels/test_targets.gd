@@ -1,4 +1,4 @@
-extends "res://tests/support/case.gd"
+extends "res://tests/support/dot_case.gd"
 ## Every kind of thing that a target can hold.
 
 
@@ -10,7 +10,8 @@ func _check(target, what):
 	figure("%.2f%% of the pixels of %s differ at progress 0.001" % [100.0 * changed, what])
 	var whole = await grab()
 	var controller = sim.erode(target, Make.still())
-	await grab_at(controller, 1.0)
+	controller.progress = 1.0
+	await until_shed(controller)
 	var dots = Array(controller.get_dot_positions())
 	# Dots on side faces lie on the very outline.
 	var around = [Vector2i(1, 1), Vector2i(1, -1), Vector2i(-1, 1), Vector2i(-1, -1), Vector2i.ZERO]

@@ -73,7 +73,7 @@ func test_a_moving_volume_glows_sheds_dots_and_heals():
 
 func test_a_listed_target_hibernates_while_the_volume_is_far():
 	var wall = add(Make.quad())
-	var effect = Make.effect({hibernate_seconds = 0.1, edge_width = 0.001, dot_lifetime = 0.02})
+	var effect = Make.effect({hibernate_seconds = 0.1, edge_width = 0.001, dot_lifetime = 0.3})
 	var volume = _volume({effect = effect, targets = [wall.get_path()] as Array[NodePath]}, Vector3(30, 0, 0))
 	await seconds(0.3)
 	check_equal(

@@ -36,7 +36,11 @@ func score(target, hidden_behind = -INF, settings = {}):
 	environment.background_color = Color.BLACK
 	var over_black = await grab()
 	environment.background_color = Picture.BACKGROUND
-	var dots = await still_dots(target, settings)
+	return compare(await still_dots(target, settings), whole, over_black, hidden_behind)
+
+
+## As `score`, for `dots` and the pictures of their surface over the usual background and over black.
+func compare(dots, whole, over_black, hidden_behind = -INF):
 	var on_surface = 0.0
 	var errors = []
 	for index in dots.positions.size():

@@ -4,26 +4,28 @@
 // Mobile's 10-bit buffer and its debanding.
 //   Pixels 0 to 5: how far the material moves the spot, in world x, y and z; the top 30 bits of each float.
 //   Pixel 6: the top five bits of the colour's sRGB bytes, in Gray code. Empty where the spot is discarded.
-//   Pixel 7: their low three bits, each above two bits of a word that holds the square root of the opacity
-//   in five bits, and then whether the spot faces the camera.
+//   Pixel 7: their low three bits, each above two bits of a word that holds the square root of the opacity.
 render_mode unshaded, cull_disabled, fog_disabled, depth_test_disabled, depth_draw_never;
 
 #include "color.gdshaderinc"
 
 // Texels of each spot: position and VERTEX_ID, normal and INSTANCE_ID, tangent, UV and UV2, COLOR,
-// INSTANCE_CUSTOM, and CUSTOM0 to CUSTOM3.
+// INSTANCE_CUSTOM, CUSTOM0 to CUSTOM3, and the gradients of u and v.
 uniform highp sampler2D dissolve_spots : filter_nearest, repeat_disable;
 // The spot, and the cell, of this MultiMesh's first instance.
 uniform int dissolve_first_spot;
+uniform int dissolve_first_cell;
 // The real camera's projection, as Camera3D gives it, and the size of its viewport.
 uniform mat4 dissolve_camera_projection;
 uniform vec2 dissolve_camera_size;
 
 // The bits of the spot's offset, and its SCREEN_UV in two halves.
 varying flat uvec4 dissolve_place;
+// How much farther apart the real camera's pixels lie on the surface than a cell's do.
+varying flat float dissolve_pixel_scale;
 
 vec4 dissolve_attribute(int _spot, int _slot) {
-	int _texel = _spot * 10 + _slot;
+	int _texel = _spot * 12 + _slot;
 	int _row = textureSize(dissolve_spots, 0).x;
 	return texelFetch(dissolve_spots, ivec2(_texel % _row, _texel / _row), 0);
 }

@@ -79,7 +79,7 @@ void fragment() {
 		// Two pixels shade points a hair apart. In Gray code, bytes that differ by one cannot mix into a third.
 		uvec3 _bytes = uvec3(_color * 255.0 + 0.5);
 		_bytes ^= _bytes >> 1u;
-		uint _word = (uint(sqrt(_opacity) * 31.0 + 0.5) << 1u) | uint(_is_facing);
+		uint _word = uint(sqrt(_opacity) * 63.0 + 0.5);
 		_digits = _pixel == 6 ? _bytes >> 3u : (_bytes << 2u) | (uvec3(_word >> 4u, _word >> 2u, _word) & uvec3(3u));
 	}
 	ALBEDO = dissolve_digits(_digits & uvec3(31u));

@@ -23,12 +23,15 @@ void vertex() {
 	vec3 _world_down = mat3(MODEL_MATRIX) * _down;
 	_down *= dot(cross(_world_down, _world_right), _to_camera) < 0.0 ? -1.0 : 1.0;
 	vec2 _apart = _corner * _hair / max(vec2(length(_world_right), length(_world_down)), 0.000001);
+	float _depth = (_lens * (VIEW_MATRIX * vec4(_world, 1.0))).w;
+	dissolve_pixel_scale = 2.0 * abs(_depth / _lens[1][1]) / (dissolve_camera_size.y * max(_hair, 0.0000001));
 
-	VERTEX = _point.xyz + _right * _apart.x + _down * _apart.y;
+	vec3 _step = _right * _apart.x + _down * _apart.y;
+	VERTEX = _point.xyz + _step;
 	NORMAL = _normal.xyz;
 	TANGENT = _tangent.xyz;
 	BINORMAL = cross(_normal.xyz, _tangent.xyz) * _tangent.w;
-	UV = _uvs.xy + _corner * 0.000005;
+	UV = _uvs.xy + vec2(dot(dissolve_attribute(_spot, 10).xyz, _step), dot(dissolve_attribute(_spot, 11).xyz, _step));
 	UV2 = _uvs.zw;
 	COLOR = dissolve_attribute(_spot, 4);
 	if (dissolve_is_in_world) {
@@ -71,6 +74,7 @@ void vertex() {
 	dissolve_place = uvec4(floatBitsToUint(_offset), (_screen.x << 16u) | _screen.y);
 
 	int _columns = int(VIEWPORT_SIZE.x) / 8;
-	vec2 _cell = vec2(float(_spot % _columns * 8) + 7.0, float(_spot / _columns) + 0.5);
+	int _index = dissolve_first_cell + INSTANCE_ID;
+	vec2 _cell = vec2(float(_index % _columns * 8) + 7.0, float(_index / _columns) + 0.5);
 	POSITION = vec4(2.0 * (_cell + _corner) / VIEWPORT_SIZE - 1.0, 0.5, 1.0);
 }

@@ -141,10 +141,7 @@ impl Albedo {
     pub fn color(&self, geometry: &Geometry, triangle: u32, weights: Vec3) -> [u8; 3] {
         let [tint, texel, vertex] = self.factors(geometry, triangle, weights).map(Vec4::truncate);
         let vertex = if self.vertex_colors == VertexColors::Srgb { to_linear(vertex) } else { vertex };
-        let linear = to_linear(tint) * to_linear(texel) * vertex;
-        linear
-            .to_array()
-            .map(|channel| LINEAR.partition_point(|&level| level < channel * 0.9999).min(255) as u8)
+        to_srgb_bytes(to_linear(tint) * to_linear(texel) * vertex)
     }
 
     /// Tint, texel and vertex colour, each as stored.
@@ -186,4 +183,9 @@ static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
 /// Converts from sRGB, to the nearest of its 256 levels.
 pub fn to_linear(srgb: Vec3) -> Vec3 {
     srgb.map(|channel| LINEAR[usize::from((channel * 255.0 + 0.5) as u8)])
+}
+
+/// The reverse of [`to_linear`], as bytes.
+pub fn to_srgb_bytes(linear: Vec3) -> [u8; 3] {
+    linear.to_array().map(|channel| LINEAR.partition_point(|&level| level < channel * 0.9999).min(255) as u8)
 }

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
 use crate::albedo::Albedo;
 use crate::geometry::Geometry;
@@ -116,6 +116,13 @@ impl Piece {
             }
             if total > 0.0 { sum / total } else { joints[0].translation }
         }
+    }
+
+    /// How its skin turns one vertex's normal and tangent into the world, if it has a skin.
+    pub fn skin_basis(&self, vertex: usize, pose: &Pose) -> Option<Mat3A> {
+        let Rig::Skinned(count) = self.rig else { return None };
+        let joint = |bind: u16| pose.joints[self.first_joint + usize::from(bind).min(count - 1)].matrix3;
+        Some(self.geometry.influences_of(vertex).iter().map(|&(bind, weight)| joint(bind) * weight).sum())
     }
 
     /// One vertex in the world.

@@ -17,6 +17,7 @@ pub mod phase;
 pub mod posed;
 pub mod sampling;
 pub mod shader;
+pub mod sheets;
 pub mod thinning;
 pub mod tile_table;
 pub mod volume;

@@ -161,6 +161,16 @@ impl Flight {
         }
     }
 
+    /// Moves each site's home at one `end` by its entry in `shifts`, in the target's frame.
+    pub fn shift_homes(&mut self, end: usize, shifts: &[Vec3]) {
+        self.homes[end].shift(&self.sites[end], shifts);
+        // Any version but the present one, and not 0, which marks a block that has never been placed.
+        self.summaries
+            .iter_mut()
+            .filter(|summary| summary.poses[end] != 0)
+            .for_each(|summary| summary.poses[end] = u32::MAX);
+    }
+
     /// Keeps only the dots in `slots`.
     fn retain(&mut self, slots: &[u32]) {
         let old = std::mem::take(&mut self.summaries);

@@ -1,7 +1,7 @@
 //! Where a cloud's dots belong on a moving body.
 
 use fearless_simd::prelude::*;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use crate::body::Spot;
 use crate::lanes::{Columns, LANES, Vectors};
@@ -25,6 +25,15 @@ impl Homes {
             nudges[dot / LANES].set(dot % LANES, sample.nudges[index as usize]);
         }
         Self { spots: order.map(|index| sample.sites[index as usize].spot).collect(), nudges }
+    }
+
+    /// Moves the home of each of `sites` by its entry in `shifts`, in the target's frame.
+    pub fn shift(&mut self, sites: &[u32], shifts: &[Vec3]) {
+        self.nudges.resize(sites.len().div_ceil(LANES), Columns::default());
+        for (dot, &site) in sites.iter().enumerate() {
+            let (nudges, lane) = (&mut self.nudges[dot / LANES], dot % LANES);
+            nudges.set(lane, nudges.get(lane) + shifts[site as usize]);
+        }
     }
 
     pub fn retain(&mut self, slots: &[u32]) {

@@ -16,7 +16,7 @@ use glam::Vec3;
 pub use self::flight::{Flight, FlightEnd};
 pub use self::forces::{Attraction, Burst, Floor, Forces, Vortex};
 pub use self::instance::{Drawn, Instance, InstanceBuffer, Placement};
-pub use self::swarm::{Motion, Swarm};
+pub use self::swarm::{Airborne, Motion, Swarm};
 pub use self::wind::Wind;
 pub use crate::lanes::LANES;
 use crate::thinning::Thinning;

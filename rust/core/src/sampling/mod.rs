@@ -103,18 +103,19 @@ impl Sample {
         }
     }
 
-    /// The same, as materials draw it. `answers` has some sites' indices, with offsets in the target's frame.
-    pub fn as_drawn(&self, answers: &[(usize, SpotAnswer)]) -> Self {
-        let (mut drawn, mut is_drawn) = (self.clone(), vec![true; self.sites.len()]);
-        for &(site, SpotAnswer { offset, look }) in answers {
-            is_drawn[site] = look.is_some();
+    /// The same, in the colours and places that materials give it. `answers` has an entry for each site, with offsets
+    /// in the target's frame.
+    pub fn as_drawn(&self, answers: &[Option<SpotAnswer>]) -> Self {
+        let mut drawn = self.clone();
+        for (site, answer) in answers.iter().enumerate() {
+            let Some(SpotAnswer { offset, look }) = *answer else { continue };
             drawn.colors[site] = look.map_or([0; 3], |look| look.color);
             if offset != Vec3::ZERO {
                 drawn.nudges.resize(self.sites.len(), Vec3::ZERO);
                 drawn.nudges[site] += offset;
             }
         }
-        drawn.filtered(|site| is_drawn[site])
+        drawn
     }
 
     /// Where each dot's home is in the world.

@@ -5,6 +5,7 @@ mod features;
 mod instance_uniforms;
 mod outline;
 mod sources;
+mod spot_answer;
 mod spot_query;
 mod traits;
 
@@ -13,8 +14,9 @@ pub use self::features::{Features, Order, Rest, Role};
 pub use self::instance_uniforms::without_instance_uniforms;
 use self::outline::{Outline, Token, tokens};
 pub use self::sources::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, dot_shader};
-pub use self::spot_query::{SPOT_CELL_PIXELS, SpotAnswer, SpotLook, spot_query};
-pub use self::traits::{StencilTest, Traits};
+pub use self::spot_answer::{Compositor, SPOT_CELL_PIXELS, SpotAnswer, SpotLook};
+pub use self::spot_query::spot_query;
+pub use self::traits::{Blend, StencilTest, Traits};
 
 /// The longest shader that is spliced, in bytes.
 pub const MAX_SHADER_BYTES: usize = 1 << 20;

@@ -5,77 +5,21 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use glam::Vec3;
-
 use super::editor::{Editor, edited};
 use super::outline::{Outline, Token, tokens};
 use super::{PREFIX, SpliceError, Spliced, sources};
 
-/// The pixels, side by side, that hold the answer for one spot.
-pub const SPOT_CELL_PIXELS: usize = 8;
 /// Marks where a template takes the body of one of the material's entry functions.
 const BODY: &str = "/* material */";
 /// The material's render modes that a query keeps. All others would disturb its pixels, or do nothing.
 const KEPT_MODES: [&str; 2] = ["skip_vertex_transform", "world_vertex_coords"];
-/// A query has no scene behind it: the screen reads as white, and depth as the far plane.
+/// A query has no scene behind it: the screen reads as white until it is given a texture, and depth as the far plane.
 const SCREEN_HINTS: [(&str, &str); 3] = [
     ("hint_screen_texture", "hint_default_white"),
     ("hint_depth_texture", "hint_default_black"),
     ("hint_normal_roughness_texture", "hint_normal"),
 ];
-
-/// What a query's cell says of its spot.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SpotAnswer {
-    /// From where the mesh puts the spot to where the material draws it, in world space.
-    pub offset: Vec3,
-    /// `None` if the material discards the spot, or moves it to no finite place.
-    pub look: Option<SpotLook>,
-}
-
-/// How a spot is drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SpotLook {
-    /// Albedo plus emission, in sRGB.
-    pub color: [u8; 3],
-    /// How much the spot changes what is behind it, from 0 to 1, under the material's blend mode.
-    pub opacity: f32,
-    /// Whether its normal, as the material leaves it, points to the camera's side.
-    pub faces_camera: bool,
-}
-
-impl SpotAnswer {
-    /// Reads a cell of RGBA8 pixels. `None` means that the query was not drawn, or did not compile.
-    pub fn decode(cell: &[[u8; 4]; SPOT_CELL_PIXELS]) -> Option<Self> {
-        let [a, b, c, d, e, f, high, low] = cell.map(digits);
-        let place = [a?, b?, c?, d?, e?, f?];
-        let offset = Vec3::from_array([0, 1, 2].map(|axis| {
-            f32::from_bits(place.iter().fold(0, |bits, pixel| bits << 5 | u32::from(pixel[axis])) << 2)
-        }));
-        if !offset.is_finite() {
-            return Some(Self { offset: Vec3::ZERO, look: None });
-        }
-        let look = high.zip(low).map(|(high, low)| {
-            let word = low.iter().fold(0, |word, digit| word << 2 | digit & 3);
-            SpotLook {
-                color: [0, 1, 2].map(|channel| from_gray(high[channel] << 3 | low[channel] >> 2)),
-                opacity: (f32::from(word >> 1) / 31.0).powi(2),
-                faces_camera: word & 1 == 1,
-            }
-        });
-        Some(Self { offset, look })
-    }
-}
-
-/// The three digits of a pixel, unless it is empty. A byte may be off by two.
-fn digits([red, green, blue, _]: [u8; 4]) -> Option<[u8; 3]> {
-    let digit = |byte: u8| Some(byte.checked_sub(98)? / 5);
-    Some([digit(red)?, digit(green)?, digit(blue)?])
-}
-
-fn from_gray(code: u8) -> u8 {
-    [1, 2, 4].iter().fold(code, |byte, shift| byte ^ byte >> shift)
-}
+const DERIVATIVES: [&str; 3] = ["dFdx", "dFdy", "fwidth"];
 
 /// The query for a material with preprocessed `code`. It has the material's uniforms, and needs no
 /// preprocessor.
@@ -112,10 +56,27 @@ pub fn spot_query(code: &str) -> Result<Spliced, SpliceError> {
         edits.extend(replaced.into_iter().map(|whole| (whole, String::new())));
         edits.push((at..at, format!("\n{function}")));
     }
-    Ok(Spliced {
-        code: edited(code, edits).trim_start_matches('\u{feff}').to_owned(),
-        prefixes: vec![prefix],
-    })
+    let code = with_pixel_derivatives(edited(code, edits).trim_start_matches('\u{feff}'), &prefix);
+    Ok(Spliced { code, prefixes: vec![prefix] })
+}
+
+/// Scales each derivative from the step between a query's pixels to that between the real camera's.
+fn with_pixel_derivatives(code: &str, prefix: &str) -> String {
+    let is_derivative =
+        |word: &str| DERIVATIVES.contains(&word.trim_end_matches("Coarse").trim_end_matches("Fine"));
+    // For each open bracket, where its call starts if that is a derivative.
+    let (mut edits, mut calls, mut previous) = (Vec::new(), Vec::new(), 0..0);
+    for (_, span) in tokens(code) {
+        match &code[span.clone()] {
+            "(" => calls.push(is_derivative(&code[previous.clone()]).then_some(previous.start)),
+            ")" => edits.extend(calls.pop().flatten().into_iter().flat_map(|start| {
+                [(start..start, format!("({prefix}pixel_scale * ")), (span.end..span.end, ")".to_owned())]
+            })),
+            _ => {}
+        }
+        previous = span;
+    }
+    edited(code, edits)
 }
 
 fn without_markers_and_screen_hints(code: &str) -> String {

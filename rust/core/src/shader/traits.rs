@@ -1,15 +1,40 @@
 //! What a shader depends on besides its own surface.
 
-use super::outline::{Outline, Token, tokens};
+use super::outline::{Outline, tokens};
 
 /// What copies of a material, and the dots that it sheds, must take into account.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Traits {
-    /// It shows the screen behind it, as glass does.
-    pub reads_screen: bool,
+    /// The uniforms through which it shows the screen behind it, as glass does.
+    pub screen_textures: Vec<String>,
+    /// How it is drawn over earlier passes.
+    pub blend: Blend,
+    /// It draws back faces or hidden ones, as an outline or an X-ray does.
+    pub draws_behind: bool,
+    /// It can change while the material's values stay the same: with `TIME`, or a global uniform.
+    pub is_animated: bool,
     /// It is drawn only where the stencil buffer passes this.
     pub stencil_test: Option<StencilTest>,
 }
+
+/// One of the language's `blend_` modes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[expect(missing_docs, reason = "the variants are the render modes")]
+pub enum Blend {
+    #[default]
+    Mix,
+    Add,
+    Subtract,
+    Multiply,
+    Premultiplied,
+}
+
+const BLENDS: [(&str, Blend); 4] = [
+    ("blend_add", Blend::Add),
+    ("blend_sub", Blend::Subtract),
+    ("blend_mul", Blend::Multiply),
+    ("blend_premul_alpha", Blend::Premultiplied),
+];
 
 /// A comparison with the stencil buffer.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -35,9 +60,18 @@ impl Traits {
         let comparison = COMPARISONS.into_iter().find(|mode| outline.has_mode(code, mode));
         let modes = outline.mode_statements.iter().map(|statement| &code[statement.clone()]);
         let mut numbers = modes.flat_map(|text| tokens(text).filter_map(|(_, span)| text[span].parse().ok()));
+        let has = |mode| outline.has_mode(code, mode);
+        let words: Vec<&str> = tokens(code).map(|(_, span)| &code[span]).collect();
+        let name_of_hinted =
+            |statement: &[&str]| Some(statement.windows(2).rfind(|pair| pair[1] == ":")?[0].to_owned());
+        let readers =
+            words.split(|&word| word == ";").filter(|statement| statement.contains(&"hint_screen_texture"));
         Self {
-            reads_screen: tokens(code)
-                .any(|(token, span)| token == Token::Word && &code[span] == "hint_screen_texture"),
+            screen_textures: readers.filter_map(name_of_hinted).collect(),
+            blend: BLENDS.into_iter().find(|(mode, _)| has(mode)).map_or(Blend::Mix, |(_, blend)| blend),
+            draws_behind: has("cull_front") || has("depth_test_inverted"),
+            is_animated: words.contains(&"TIME")
+                || words.windows(2).any(|pair| pair == ["global", "uniform"]),
             stencil_test: comparison
                 .filter(|_| outline.has_mode(code, "read"))
                 .map(|comparison| StencilTest { comparison, reference: numbers.next().unwrap_or(0) }),

@@ -25,6 +25,7 @@ pub fn motion() -> Motion<'static> {
         gathering: None,
         volumes: &[],
         field: None,
+        quota: None,
     }
 }
 

@@ -10,6 +10,7 @@ mod flights;
 mod phases;
 mod poses;
 mod sampling;
+mod sheets;
 mod splicing;
 mod spot_queries;
 mod swarms;

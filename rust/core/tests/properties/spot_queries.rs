@@ -1,4 +1,7 @@
-use dissolve_core::shader::{MAX_SHADER_BYTES, SPOT_CELL_PIXELS, SpliceError, SpotAnswer, spot_query};
+use dissolve_core::shader::{
+    Blend, Compositor, MAX_SHADER_BYTES, SPOT_CELL_PIXELS, SpliceError, SpotAnswer, SpotLook, Traits,
+    spot_query,
+};
 use glam::Vec3;
 use proptest::prelude::*;
 
@@ -26,7 +29,7 @@ fn cell(offset: [f32; 3], color: [u8; 3], opacity: u8, error: i8) -> [[u8; 4]; S
             let gray = color[channel] ^ color[channel] >> 1;
             let digit = match pixel {
                 6 => gray >> 3,
-                7 => gray << 2 | (opacity << 1 | 1) >> (4 - 2 * channel) & 3,
+                7 => gray << 2 | opacity >> (4 - 2 * channel) & 3,
                 _ => (offset[channel].to_bits() >> (27 - 5 * pixel)) as u8,
             };
             (100 + 5 * (digit & 31)).saturating_add_signed(error)
@@ -93,6 +96,43 @@ fn a_discarded_spot_is_told_from_one_that_was_not_drawn() {
     assert_eq!(nowhere, Some(SpotAnswer { offset: Vec3::ZERO, look: None }));
 }
 
+#[test]
+fn derivatives_are_scaled_whole_however_they_nest() {
+    let code = query("float line(float x) { return 1.0 / fwidth(dFdxFine (x) * (2.0)); }");
+    let scale = "(dissolve_pixel_scale * ";
+    assert!(code.contains(&format!("1.0 / {scale}fwidth({scale}dFdxFine (x)) * (2.0)));")), "{code}");
+}
+
+#[test]
+fn traits_name_the_screen_and_see_what_changes_by_itself() {
+    let traits = |code: &str| Traits::of(&format!("{HEADER}{code}"));
+    let glass = traits(
+        "render_mode blend_mul; float f() { return a ? b : c; } uniform sampler2D s : repeat_disable, hint_screen_texture;",
+    );
+    assert_eq!(
+        (&glass.screen_textures[..], glass.blend, glass.is_animated),
+        (&["s".to_owned()][..], Blend::Multiply, false)
+    );
+    assert!(
+        traits("global uniform vec3 wind;").is_animated
+            && traits("void vertex() { UV.x = TIME; }").is_animated
+    );
+    assert!(!traits("// TIME\n").is_animated && traits("render_mode cull_front;").draws_behind);
+}
+
+#[test]
+fn passes_blend_as_the_engine_blends_them() {
+    let (compositor, look) = (Compositor { is_srgb: true }, |color, opacity| SpotLook { color, opacity });
+    let over_grey = |pass, mode| compositor.blend(Some(look([100; 3], 1.0)), Some(pass), mode).unwrap().color;
+    assert_eq!(over_grey(look([200, 0, 100], 0.5), Blend::Mix), [150, 50, 100]);
+    assert_eq!(over_grey(look([102, 0, 0], 0.2), Blend::Add), [151, 100, 100]);
+    assert_eq!(over_grey(look([102, 0, 0], 0.2), Blend::Subtract), [49, 100, 100]);
+    assert_eq!(over_grey(look([255, 51, 0], 1.0), Blend::Multiply), [100, 20, 0]);
+    let own = |white, black| compositor.without_screen(look(white, 1.0), look(black, 1.0)).color;
+    assert_eq!(own([153, 193, 233], [0, 40, 80]), [0, 100, 200]);
+    assert_eq!(own([50, 200, 100], [0; 3]), [50, 200, 100]);
+}
+
 proptest! {
     #![proptest_config(crate::config())]
 
@@ -122,13 +162,12 @@ proptest! {
 
     #[test]
     fn a_cell_decodes_though_its_bytes_are_off_by_two(
-        offset in prop::array::uniform3(-30.0_f32..30.0), color: [u8; 3], opacity in 0_u8..32, error in -2_i8..=2,
+        offset in prop::array::uniform3(-30.0_f32..30.0), color: [u8; 3], opacity in 0_u8..64, error in -2_i8..=2,
     ) {
         let answer = SpotAnswer::decode(&cell(offset, color, opacity, error)).unwrap();
         let look = answer.look.unwrap();
         prop_assert!(answer.offset.abs_diff_eq(offset.into(), 0.00001));
-        prop_assert_eq!((look.color, (look.opacity.sqrt() * 31.0).round() as u8), (color, opacity));
-        prop_assert!(look.faces_camera);
+        prop_assert_eq!((look.color, (look.opacity.sqrt() * 63.0).round() as u8), (color, opacity));
     }
 
     #[test]

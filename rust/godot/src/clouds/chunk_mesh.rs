@@ -11,7 +11,7 @@ use godot::prelude::*;
 use crate::engine::convert::ToEngine;
 use crate::scene::textures::rest_texture;
 use crate::scene::{Assets, CUSTOMS, Section, array_at, holds_bytes};
-use crate::surface::RestSource;
+use crate::surface::{Cut, RestSource};
 
 /// The bits of a surface's format that say what its custom arrays hold: three for each, from bit 13 on.
 const CUSTOM_FORMATS: u64 = 0xfff << 13;
@@ -23,17 +23,18 @@ pub(super) struct ChunkMesh {
 }
 
 impl ChunkMesh {
-    /// `None` for a part whose mesh is no resource, such as a label.
-    pub fn new(chunk: &Chunk, section: &Section, assets: &Assets) -> Option<Self> {
+    /// `None` for a part whose mesh has gone.
+    pub fn new(chunk: &Chunk, section: &Section, cut: &Cut, assets: &Assets) -> Option<Self> {
         let (body, pose) = (section.posed.body(), section.posed.pose());
         let part = &section.parts[chunk.part(body)];
-        let (source, count) = (part.mesh()?, part.looks.len());
+        let (source, count) = (part.copyable_mesh()?, part.looks.len());
+        let rest = |surface: usize, positions, to_rest| {
+            let is_solid = cut.has_interior() && !section.is_sheet(part, surface);
+            (surface, RestSource { positions, to_rest, is_solid })
+        };
         if body.pieces[part.pieces.clone()].iter().take(count).all(|piece| piece.rig == Rig::Rigid) {
-            let rest = RestSource { positions: None, to_rest: body.rest.joints[chunk.joint] };
-            return Some(Self {
-                mesh: source,
-                surfaces: (0..count).map(|surface| (surface, rest.clone())).collect(),
-            });
+            let surfaces = (0..count).map(|surface| rest(surface, None, body.rest.joints[chunk.joint]));
+            return Some(Self { mesh: source, surfaces: surfaces.collect() });
         }
 
         let (arrays, mut mesh, mut surfaces) = (assets.mesh_arrays(&source), ArrayMesh::new_gd(), Vec::new());
@@ -67,9 +68,8 @@ impl ChunkMesh {
                 .map_or(0, |own| own.surface_get_format(surface as i32).ord());
             let flags = ArrayFormat::from_ord(format & CUSTOM_FORMATS);
             mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &picked).flags(flags).done();
-            let rest = vertices.iter().map(|&vertex| piece.vertex(vertex as usize, &body.rest).into());
-            surfaces
-                .push((surface, RestSource { positions: rest_texture(rest), to_rest: Affine3A::IDENTITY }));
+            let at_rest = vertices.iter().map(|&vertex| piece.vertex(vertex as usize, &body.rest).into());
+            surfaces.push(rest(surface, rest_texture(at_rest), Affine3A::IDENTITY));
         }
         Some(Self { mesh: mesh.upcast(), surfaces })
     }

@@ -55,7 +55,7 @@ impl Chunks {
     ) -> Self {
         let body = section.posed.body();
         let copy = |(index, chunk): (usize, &Chunk)| {
-            let (cut, mesh) = (cut?.for_chunk(), ChunkMesh::new(chunk, section, assets)?);
+            let (mesh, cut) = (ChunkMesh::new(chunk, section, cut?, assets)?, cut?.for_chunk());
             Some(PartCopy {
                 proxy: Proxy::new(mesh.mesh.get_rid()),
                 mesh,
@@ -72,8 +72,9 @@ impl Chunks {
                 gone: gone.map_or(0.0, |gone| gone[index]),
             })
         };
-        let is_replaced =
-            |(is_covered, part): (bool, &Part)| is_covered && gone.is_none() && part.mesh().is_some();
+        let is_replaced = |(is_covered, part): (bool, &Part)| {
+            is_covered && gone.is_none() && (part.is_flat() || part.mesh().is_some())
+        };
         Self {
             copies: chunks.iter().enumerate().map(copy).collect(),
             pivots: vec![Placement::default(); chunks.len().next_multiple_of(LANES)],

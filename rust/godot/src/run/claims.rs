@@ -125,9 +125,10 @@ impl Claims {
 
 /// Rest textures are made only for a cut that `is_drawn`.
 pub fn place(cut: &Rc<Cut>, section: &Section, part: &Part, is_drawn: bool) -> PlacedCut {
-    let source = |surface| match section.rest_texture(part, surface) {
-        None => RestSource { positions: None, to_rest: part.rest },
-        positions => RestSource { positions, to_rest: Affine3A::IDENTITY },
+    let source = |surface| {
+        let positions = section.rest_texture(part, surface);
+        let to_rest = if positions.is_some() { Affine3A::IDENTITY } else { part.rest };
+        RestSource { positions, to_rest, is_solid: cut.has_interior() && !section.is_sheet(part, surface) }
     };
     PlacedCut {
         cut: Rc::clone(cut),

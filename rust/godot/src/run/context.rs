@@ -66,7 +66,9 @@ pub struct SimLink {
 /// What the effects of one sim share.
 pub struct Sim {
     pub id: InstanceId,
-    pub budget: Budget,
+    pub budget: SimBudget,
+    /// Bounds the dots that wait at home on the parts that volumes reach. It is as large as the budget.
+    pub reserve: SimBudget,
     pub pool: Rc<Pool>,
     /// The time that the coming step covers.
     pub delta: Cell<f64>,
@@ -74,6 +76,12 @@ pub struct Sim {
     pub has_work: Cell<bool>,
     /// An effect has started since the last step.
     pub has_new_runs: Cell<bool>,
+}
+
+/// Dots that runs share.
+#[derive(Default)]
+pub struct SimBudget {
+    pub dots: Budget,
     /// Some runs are thinning out, so those that lack dots wait for them.
     pub is_making_room: Cell<bool>,
     /// Some runs have fewer dots than they want.
@@ -83,24 +91,22 @@ pub struct Sim {
 
 impl Sim {
     pub fn new(link: &SimLink) -> Self {
-        let (delta, has_work, has_new_runs, is_making_room, has_short_runs, capacity) = Default::default();
-        let pool = Rc::new(Pool::new(link.id));
+        let (delta, has_work, has_new_runs, reserve) = Default::default();
+        let budget = SimBudget { dots: link.budget.clone(), ..SimBudget::default() };
         Self {
             id: link.id,
-            budget: link.budget.clone(),
-            pool,
+            budget,
+            reserve,
+            pool: Rc::new(Pool::new(link.id)),
             delta,
             has_work,
             has_new_runs,
-            is_making_room,
-            has_short_runs,
-            capacity,
         }
     }
 
     pub fn configure(&self, settings: SimSettings) {
         let capacity = if settings.max_points > 0 { settings.max_points } else { capacity_of_device() };
-        self.capacity.set(capacity);
+        self.budgets().iter().for_each(|budget| budget.capacity.set(capacity));
         self.pool.set_keep(settings.pool_keep);
         self.pool.dot_parent.set(settings.dot_parent);
     }
@@ -109,6 +115,12 @@ impl Sim {
         Gd::try_from_instance_id(self.id).ok()
     }
 
+    pub fn budgets(&self) -> [&SimBudget; 2] {
+        [&self.budget, &self.reserve]
+    }
+}
+
+impl SimBudget {
     pub fn capacity(&self) -> usize {
         self.capacity.get()
     }
@@ -119,7 +131,7 @@ impl Sim {
     }
 
     pub fn free_dots(&self) -> usize {
-        self.capacity().saturating_sub(self.budget.in_use())
+        self.capacity().saturating_sub(self.dots.in_use())
     }
 }
 

@@ -22,7 +22,8 @@ enum FadingDots {
 impl Fading {
     /// `None` if no dot is in the air. It keeps only those in the budget.
     pub(super) fn of_swarm(mut layer: Layer<Swarm>, motion: Motion<'static>, last: Tick) -> Option<Self> {
-        let airborne = layer.cloud.batches.iter().map(Swarm::airborne).sum();
+        let airborne = layer.cloud.batches.iter().map(|swarm| swarm.airborne().shown).sum();
+        layer.share = layer.shed.take().or(layer.share.take());
         layer.share.iter_mut().for_each(|share| share.shrink_to(airborne));
         layer.cloud.batches.iter_mut().for_each(Swarm::detach);
         (airborne > 0).then(|| Self::new(FadingDots::Swarm(layer, Box::new(motion)), last))

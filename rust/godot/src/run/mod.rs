@@ -17,7 +17,7 @@ mod subject;
 mod surroundings;
 
 pub use self::clock::Clock;
-pub use self::context::{Context, Resources, Sim, SimLink, SimSettings};
+pub use self::context::{Context, Resources, Sim, SimBudget, SimLink, SimSettings};
 pub use self::effect::{Effect, Run};
 pub use self::erosion::{Erosion, InheritedDots};
 pub use self::fading::Fading;
@@ -27,6 +27,7 @@ pub use self::hidden::Hidden;
 pub use self::layers::{BudgetUsage, FEWEST_VOXELS};
 pub use self::morph::Morph;
 pub use self::prewarm::Prewarm;
+pub use self::sharing::Account;
 pub use self::subject::Subject;
 
 /// How long dots or an edge take to ease in or out, where they would otherwise pop.

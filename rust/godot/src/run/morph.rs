@@ -205,6 +205,7 @@ impl Morph {
     }
 
     fn step_layers(&mut self, delta: f32, cx: Context) {
+        self.layers.want_answers();
         let scale = (self.tick.scale + delta / EASING_SECONDS).min(1.0);
         let forced = std::mem::take(&mut self.is_forced) || scale != self.tick.scale;
         self.tick = Tick { delta, from: self.tick.to, to: self.along, scale, forced, ..self.tick };

@@ -37,7 +37,7 @@ impl Prewarm {
             let snapped = index == 0 && spec.surface == SurfaceSpec::Voxels;
             let request = Request {
                 dot_size: layer.dot_size,
-                max_points: layer.max_points.min(cx.sim.capacity()),
+                max_points: layer.max_points.min(cx.sim.budget.capacity()),
                 snapped,
             };
             queries.extend(resources.query(&section.sample(request, &resources.workers).wait(), section));

@@ -1,11 +1,14 @@
 //! What a run asks of its sim's budget, and what it does to keep to its share.
 
-use dissolve_core::phase::Drive;
-
 use super::{BudgetUsage, Context, Effect, Resources, Run, Subject};
 
-/// Most of a part's dots stay at home under a volume, so such a run counts for this much of an effect.
-const VOLUME_WEIGHT: f32 = 0.02;
+/// Which of a run's dots a budget counts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Account {
+    All,
+    /// Those in the air, where all are of the sim's reserve.
+    Shed,
+}
 
 impl Run {
     fn is_at_start(&self) -> bool {
@@ -15,10 +18,15 @@ impl Run {
         }
     }
 
-    pub fn usage(&self) -> BudgetUsage {
+    pub fn uses_reserve(&self) -> bool {
+        matches!(&self.effect, Effect::Erosion(erosion) if erosion.layers.uses_reserve())
+    }
+
+    pub fn usage(&self, account: Account) -> BudgetUsage {
         // At the start, voxels are sampled again. Thinning leaves gaps between them, so only a timed effect does it.
         let has_adjustable_voxels = self.is_at_start() || self.clock.drive.is_timed();
         match &self.effect {
+            Effect::Erosion(erosion) if account == Account::Shed => erosion.layers.shed_usage(),
             Effect::Erosion(erosion) => erosion.layers.usage(has_adjustable_voxels),
             Effect::Morph(morph) => morph.layers.usage(has_adjustable_voxels),
         }
@@ -26,13 +34,13 @@ impl Run {
 
     /// It must be present.
     pub fn weight(&self) -> f32 {
-        let share = self.subjects().iter().map(Subject::screen_share).fold(0.0, f32::max);
-        if self.clock.drive == Drive::Volumes { share * VOLUME_WEIGHT } else { share }
+        self.subjects().iter().map(Subject::screen_share).fold(0.0, f32::max)
     }
 
     /// Limits its dots, or lifts the limit.
-    pub fn allow(&mut self, allowed: Option<usize>) {
+    pub fn allow(&mut self, account: Account, allowed: Option<usize>) {
         match &mut self.effect {
+            Effect::Erosion(erosion) if account == Account::Shed => erosion.layers.allow_shedding(allowed),
             Effect::Erosion(erosion) => erosion.layers.allow(allowed),
             Effect::Morph(morph) => morph.layers.allow(allowed),
         }

@@ -162,10 +162,12 @@ impl Subject {
         has_moved
     }
 
-    /// Changes whenever the game changes a material of one of the `section`'s parts.
+    /// Changes whenever the game changes a material, or a sprite's frame, of one of the `section`'s parts.
     pub fn look_version(&self, section: &Section) -> u32 {
         let claims = self.claims.of_section(section.id);
-        claims.fold(section.revision, |sum, (_, claim)| sum.wrapping_add(claim.look_version()))
+        claims.fold(section.revision.wrapping_add(section.sprite_frames()), |sum, (_, claim)| {
+            sum.wrapping_add(claim.look_version())
+        })
     }
 
     /// Roughly the share of the screen that it covers. It must be present.

@@ -111,6 +111,7 @@ impl Surroundings {
             gathering: None,
             volumes: &[],
             field: None,
+            quota: None,
         }
     }
 }

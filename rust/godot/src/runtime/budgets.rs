@@ -6,69 +6,90 @@
 use dissolve_core::budget::{Demand, fair_shares};
 
 use super::Runtime;
-use crate::run::{BudgetUsage, FEWEST_VOXELS, Resources, Run, Sim};
+use crate::run::{Account, BudgetUsage, FEWEST_VOXELS, Resources, Run, SimBudget};
 
 /// A run with this much of its share is left as it is.
 const ENOUGH: f32 = 0.8;
 
+/// One run's part in a budget.
+struct Holder<'a> {
+    run: &'a mut Run,
+    account: Account,
+    usage: BudgetUsage,
+    share: usize,
+}
+
+impl Holder<'_> {
+    /// Whether it should make its layers again, for more dots.
+    fn is_short(&self) -> bool {
+        self.share >= FEWEST_VOXELS
+            && (self.usage.grant.granted as f32) < ENOUGH * self.share as f32
+            && self.run.can_restart_layers()
+    }
+}
+
 impl Runtime {
-    /// The dots in use in the sims where some run would like more.
+    /// The dots in use in the budgets where some run would like more.
     pub(super) fn dots_of_crowded_sims(&self) -> usize {
-        self.sims.values().filter(|sim| sim.has_short_runs.get()).map(|sim| sim.budget.in_use()).sum()
+        let budgets = self.sims.values().flat_map(|sim| sim.budgets());
+        budgets.filter(|budget| budget.has_short_runs.get()).map(|budget| budget.dots.in_use()).sum()
     }
 
     pub(super) fn share_budgets(&mut self) {
         for sim in self.sims.values() {
-            let runs = self
-                .runs
-                .awake
-                .values_mut()
-                .filter(|run| run.sim.id == sim.id && run.phase.outcome().is_none());
-            let runs = runs.map(|run| (run.usage(), run));
-            share(
-                sim,
-                runs.filter(|(usage, run)| usage.grant.wanted > 0 && run.is_present()).collect(),
-                &self.resources,
-            );
+            for (budget, is_reserve) in [(&sim.reserve, true), (&sim.budget, false)] {
+                let runs = self.runs.awake.values_mut().filter(|run| {
+                    run.sim.id == sim.id
+                        && run.phase.outcome().is_none()
+                        && (run.uses_reserve() || !is_reserve)
+                });
+                let holders = runs.map(|run| {
+                    let account = if run.uses_reserve() == is_reserve { Account::All } else { Account::Shed };
+                    Holder { usage: run.usage(account), run, account, share: 0 }
+                });
+                let holders =
+                    holders.filter(|holder| holder.usage.grant.wanted > 0 && holder.run.is_present());
+                share(budget, holders.collect(), &self.resources);
+            }
         }
     }
 }
 
-fn share(sim: &Sim, mut runs: Vec<(BudgetUsage, &mut Run)>, resources: &Resources) {
-    let sum = |count: fn(&BudgetUsage) -> usize| runs.iter().map(|(usage, _)| count(usage)).sum::<usize>();
+fn share(budget: &SimBudget, mut holders: Vec<Holder>, resources: &Resources) {
+    let sum =
+        |count: fn(&BudgetUsage) -> usize| holders.iter().map(|holder| count(&holder.usage)).sum::<usize>();
     let (wanted, held) = (sum(|usage| usage.grant.wanted), sum(|usage| usage.held));
-    let room = sim.capacity().saturating_sub(sim.budget.in_use() - held);
-    let demand = |(usage, run): &(BudgetUsage, &mut Run)| Demand {
-        wanted: usage.grant.wanted,
-        weight: if wanted > room { run.weight() } else { 1.0 },
+    let room = budget.capacity().saturating_sub(budget.dots.in_use() - held);
+    let demand = |holder: &Holder| Demand {
+        wanted: holder.usage.grant.wanted,
+        weight: if wanted > room { holder.run.weight() } else { 1.0 },
     };
-    let shares = fair_shares(&runs.iter().map(demand).collect::<Vec<_>>(), room);
-    sim.has_short_runs.set(wanted > sum(|usage| usage.grant.granted));
+    let shares = fair_shares(&holders.iter().map(demand).collect::<Vec<_>>(), room);
+    budget.has_short_runs.set(wanted > sum(|usage| usage.grant.granted));
 
-    let is_short = |usage: &BudgetUsage, run: &Run, share: usize| {
-        share >= FEWEST_VOXELS
-            && (usage.grant.granted as f32) < ENOUGH * share as f32
-            && run.can_restart_layers()
-    };
     let mut missing = 0;
-    for ((usage, run), &share) in runs.iter_mut().zip(&shares) {
-        run.allow((share < usage.grant.wanted).then_some(share));
-        if usage.is_pending || is_short(usage, run, share) {
-            missing += share.saturating_sub(usage.held);
+    for (holder, share) in holders.iter_mut().zip(shares) {
+        holder.share = share;
+        holder.run.allow(holder.account, (share < holder.usage.grant.wanted).then_some(share));
+        if holder.usage.is_pending || holder.is_short() {
+            missing += share.saturating_sub(holder.usage.held);
         }
     }
-    if missing > sim.free_dots() || sim.budget.in_use() > sim.capacity() {
-        let over = runs.iter_mut().zip(&shares).filter(|((usage, _), share)| usage.grant.granted > **share);
-        over.for_each(|((_, run), _)| run.give_up_surplus(resources));
+    // Dots that have been shed fade by themselves.
+    holders.retain(|holder| holder.account == Account::All);
+    if missing > budget.free_dots() || budget.dots.in_use() > budget.capacity() {
+        let over = holders.iter_mut().filter(|holder| holder.usage.grant.granted > holder.share);
+        over.for_each(|holder| holder.run.give_up_surplus(resources));
     }
-    sim.is_making_room.set(runs.iter().any(|(_, run)| run.is_making_room()));
-    for ((usage, run), share) in runs.into_iter().zip(shares) {
-        let has_room = (usage.held + sim.free_dots()) as f32 > ENOUGH * share as f32 + 1.0;
+    budget.is_making_room.set(holders.iter().any(|holder| holder.run.is_making_room()));
+    for holder in holders {
+        let Holder { usage, share, .. } = holder;
+        let has_room = (usage.held + budget.free_dots()) as f32 > ENOUGH * share as f32 + 1.0;
         if !usage.is_pending
-            && is_short(&usage, run, share)
-            && (has_room || usage.held > 0 && sim.is_making_room.get())
+            && holder.is_short()
+            && (has_room || usage.held > 0 && budget.is_making_room.get())
         {
-            run.restart_layers(resources);
+            holder.run.restart_layers(resources);
         }
     }
 }

@@ -79,7 +79,10 @@ impl Runtime {
         self.update_processing();
         if std::mem::take(&mut self.needs_sweep) || self.resources.assets.models.is_due_for_a_sweep() {
             self.resources.sweep();
-            self.sims.values().filter(|sim| sim.budget.in_use() == 0).for_each(|sim| sim.pool.drop_buffers());
+            self.sims
+                .values()
+                .filter(|sim| sim.budgets().iter().all(|budget| budget.dots.in_use() == 0))
+                .for_each(|sim| sim.pool.drop_buffers());
         }
     }
 

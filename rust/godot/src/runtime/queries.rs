@@ -2,6 +2,7 @@
 
 use dissolve_core::dots::Instance;
 use dissolve_core::sampling::{self, Request};
+use dissolve_core::shader::SpotAnswer;
 use glam::Vec3;
 use godot::classes::{RenderingServer, ShaderMaterial};
 use godot::prelude::*;
@@ -43,7 +44,7 @@ pub fn statistics(link: &SimLink) -> Vec<(&'static str, usize)> {
         let Some(sim) = runtime.sim(link) else { return Vec::new() };
         runtime.schedule.wants_step = true;
         let own = [
-            ("budget", sim.capacity()),
+            ("budget", sim.budget.capacity()),
             ("shaders", runtime.resources.materials.originals.programs.variant_count()),
             ("effects", runtime.runs.all().filter(|(_, run)| run.sim.id == sim.id).count()),
             ("dissolved", runtime.hidden.values().filter(|hidden| hidden.sim == sim.id).count()),
@@ -75,7 +76,8 @@ fn voxels_of(section: &Section, request: Request, resources: &Resources) -> (Vec
         if query.is_submitted() {
             RenderingServer::singleton().force_draw_ex().swap_buffers(false).done();
         }
-        sample = sample.as_drawn(&query.read());
+        let answers = query.read();
+        sample = sample.as_drawn(&answers).filtered(|site| !SpotAnswer::is_discarded(&answers[site]));
     }
     (sample.positions(&section.posed).collect(), sample.colors)
 }

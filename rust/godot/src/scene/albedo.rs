@@ -3,7 +3,8 @@
 use dissolve_core::albedo::{Albedo, Sampler, VertexColors};
 use glam::Vec4;
 use godot::classes::base_material_3d::{
-    BillboardMode, BlendMode, DistanceFadeMode, Feature, Flags, TextureFilter, TextureParam, Transparency,
+    BillboardMode, BlendMode, CullMode, DistanceFadeMode, Feature, Flags, TextureFilter, TextureParam,
+    Transparency,
 };
 use godot::classes::{BaseMaterial3D, Material, ShaderMaterial, Texture2D};
 use godot::prelude::*;
@@ -12,6 +13,8 @@ use crate::engine::convert::{ToCore, shades_in_srgb};
 
 /// Blended texels fainter than this get no dot.
 pub const FAINT: f32 = 0.1;
+/// `BaseMaterial3D.STENCIL_FLAG_READ`, which Godot 4.4 lacks.
+const STENCIL_READ: i32 = 1;
 
 /// The albedo without its texture, which may take long to read, and that texture.
 pub fn read(material: Option<&Gd<Material>>) -> (Albedo, Option<Gd<Texture2D>>) {
@@ -37,6 +40,13 @@ pub fn needs_query(material: &Gd<Material>) -> bool {
         || standard.get_distance_fade() != DistanceFadeMode::DISABLED
         || standard.get_blend_mode() != BlendMode::MIX
         || ["use_fov_override", "stencil_flags"].into_iter().any(|name| standard.get(name).booleanize())
+}
+
+/// Whether a next pass or an overlay may change the colour of the surface under it. An outline does not.
+pub fn may_cover(material: &Gd<Material>) -> bool {
+    let Ok(standard) = material.clone().try_cast::<BaseMaterial3D>() else { return needs_query(material) };
+    standard.get_cull_mode() != CullMode::FRONT
+        && standard.get("stencil_flags").try_to().unwrap_or(0) & STENCIL_READ == 0
 }
 
 fn plain() -> (Albedo, Option<Gd<Texture2D>>) {

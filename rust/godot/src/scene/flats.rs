@@ -7,8 +7,9 @@ use dissolve_core::albedo::{Albedo, Texels};
 use dissolve_core::geometry::Geometry;
 use glam::Vec4;
 use godot::classes::base_material_3d::{BillboardMode, CullMode, ShadingMode, Transparency};
+use godot::classes::mesh::PrimitiveType;
 use godot::classes::{
-    AnimatedSprite3D, AtlasTexture, GeometryInstance3D, RenderingServer, Sprite3D, Texture2D,
+    AnimatedSprite3D, ArrayMesh, AtlasTexture, GeometryInstance3D, Mesh, RenderingServer, Sprite3D, Texture2D,
 };
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 use super::albedo::FAINT;
 use super::{Assets, Look, meshes, textures};
 use crate::engine::convert::ToCore;
+use crate::engine::hash_of;
 
 /// The properties that pick the shader. Sprite3D, AnimatedSprite3D and Label3D name them alike.
 const SHADER_PROPERTIES: [&str; 9] = [
@@ -35,6 +37,8 @@ const ALPHA_PROPERTIES: [&str; 4] =
 /// Those that can change a label and leave its bounds as they were.
 const LABEL_PROPERTIES: [&str; 6] =
     ["text", "font", "outline_size", "outline_render_priority", "uppercase", "horizontal_alignment"];
+/// Those that pick a sprite's frame.
+const FRAME_PROPERTIES: [&str; 5] = ["frame", "animation", "region_rect", "flip_h", "flip_v"];
 const TINTS: [&str; 2] = ["modulate", "outline_modulate"];
 /// The shader parameters that the nodes set on their materials.
 const PARAMETERS: [&str; 7] = [
@@ -90,6 +94,26 @@ pub fn hash(node: &Gd<GeometryInstance3D>, hasher: &mut impl Hasher) {
     (node.get_aabb().to_variant().hash_u32(), node.get_base(), sheet).hash(hasher);
 }
 
+/// A hash of the part of its sheet that a sprite shows, unless it has only one frame.
+pub fn frame(node: &Gd<GeometryInstance3D>) -> Option<u32> {
+    let is_animated = match_class! { node.clone(),
+        sprite @ Sprite3D => sprite.get_hframes() * sprite.get_vframes() > 1 || sprite.is_region_enabled(),
+        _sprite @ AnimatedSprite3D => true,
+        _ => false,
+    };
+    is_animated.then(|| hash_of(FRAME_PROPERTIES.map(|name| node.get(name).hash_u32())) as u32)
+}
+
+/// `None` unless it still has that many `surfaces`.
+pub fn copy_mesh(node: &GeometryInstance3D, surfaces: usize) -> Option<Gd<Mesh>> {
+    let (server, own, mut copy) = (RenderingServer::singleton(), node.get_base(), ArrayMesh::new_gd());
+    let count = Some(own).filter(Rid::is_valid).map(|own| server.mesh_get_surface_count(own));
+    for surface in 0..count.filter(|&count| count as usize == surfaces)? {
+        copy.add_surface_from_arrays(PrimitiveType::TRIANGLES, &server.mesh_surface_get_arrays(own, surface));
+    }
+    Some(copy.upcast())
+}
+
 /// The geometry, colour and look of each surface.
 pub fn surfaces(node: &Gd<GeometryInstance3D>, assets: &Assets) -> Vec<(Arc<Geometry>, Albedo, Look)> {
     let (server, mesh) = (RenderingServer::singleton(), node.get_base());
@@ -110,7 +134,14 @@ pub fn surfaces(node: &Gd<GeometryInstance3D>, assets: &Assets) -> Vec<(Arc<Geom
         let albedo = Albedo {
             texture: if is_msdf { texture.as_deref().map(as_white_glyphs) } else { texture },
             tint,
-            alpha_cutoff: if is_msdf { 0.5 } else { FAINT },
+            // Any texel of an animated sprite may show in a later frame.
+            alpha_cutoff: if is_msdf {
+                0.5
+            } else if frame(node).is_some() {
+                0.0
+            } else {
+                FAINT
+            },
             ..Albedo::default()
         };
         let material = assets.flat_material(material_settings(node, &geometry, tint, is_msdf));

@@ -7,8 +7,6 @@ use godot::obj::Singleton;
 
 /// A MultiMesh with more instances sheds dots from an even share of them.
 const MAX_SAMPLED: usize = 50_000;
-/// A MultiMesh with more is not read again in each frame.
-const MAX_FOLLOWED: i32 = 4096;
 
 /// One copy of a mesh.
 #[derive(Clone, Copy)]
@@ -60,8 +58,7 @@ pub(super) fn read(multimesh: &MultiMesh) -> Vec<Instance> {
 
 /// Whether its buffer can be asked for in each frame. With a render thread, asking would wait for that.
 pub fn can_follow(multimesh: &MultiMesh) -> bool {
-    let can_follow = (1..=MAX_FOLLOWED).contains(&multimesh.get_instance_count())
-        && RenderingServer::singleton().is_on_render_thread();
+    let can_follow = multimesh.get_instance_count() > 0 && RenderingServer::singleton().is_on_render_thread();
     // Asking for one instance makes the server keep a copy, so that the buffer is not read back from the GPU.
     if can_follow && multimesh.get_transform_format() == TransformFormat::TRANSFORM_3D {
         multimesh.get_instance_transform(0);

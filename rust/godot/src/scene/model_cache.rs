@@ -1,6 +1,7 @@
 //! What is worked out once for all instances of a model: probes, rest textures and samples.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
@@ -9,6 +10,7 @@ use dissolve_core::body::Body;
 use dissolve_core::geometry::Geometry;
 use dissolve_core::posed::Posed;
 use dissolve_core::sampling::{self, Probes, Request, Sample};
+use dissolve_core::sheets::are_sheets;
 use dissolve_core::workers::{Job, WorkerPool};
 use godot::classes::ImageTexture;
 use godot::prelude::*;
@@ -47,6 +49,8 @@ impl Sampling {
 pub(super) struct Model {
     probes: OnceCell<Probes>,
     rest_textures: RefCell<FxHashMap<usize, Option<Gd<ImageTexture>>>>,
+    /// By a part's first piece, whether each surface is an open sheet.
+    sheets: RefCell<FxHashMap<usize, Vec<bool>>>,
     /// By request and pose, the last used last.
     samples: RefCell<Vec<((Request, u64), Sampling)>>,
     /// These also keep the addresses in the model's key from being reused.
@@ -62,6 +66,14 @@ impl Model {
     pub fn rest_texture(&self, body: &Body, piece: usize) -> Option<Gd<ImageTexture>> {
         let make = || rest_texture(body.pieces[piece].vertices(&body.rest));
         self.rest_textures.borrow_mut().entry(piece).or_insert_with(make).clone()
+    }
+
+    /// Whether a surface of the part with these `pieces` has no inside.
+    pub fn is_sheet(&self, body: &Body, pieces: Range<usize>, surface: usize) -> bool {
+        let find = || {
+            are_sheets(&body.pieces[pieces.clone()].iter().map(|piece| &*piece.geometry).collect::<Vec<_>>())
+        };
+        self.sheets.borrow_mut().entry(pieces.start).or_insert_with(find)[surface]
     }
 
     /// Loose dots ride any pose, so their first sample serves for all. Voxels are snapped in the present one.
@@ -122,6 +134,7 @@ impl ModelCache {
         let model = || Model {
             probes: OnceCell::new(),
             rest_textures: RefCell::default(),
+            sheets: RefCell::default(),
             samples: RefCell::default(),
             geometries: pieces().map(|piece| Arc::downgrade(&piece.geometry)).collect(),
             textures: pieces()

@@ -9,13 +9,13 @@ use dissolve_core::body::{PartPose, Piece, Rig};
 use dissolve_core::geometry::Geometry;
 use glam::{Affine3A, Mat3A, Vec3A, Vec4};
 use godot::classes::base_material_3d::BillboardMode;
-use godot::classes::{MeshInstance3D, SoftBody3D};
+use godot::classes::{GeometryInstance3D, MeshInstance3D, SoftBody3D};
 use godot::prelude::*;
 
 use super::instances::{self, Instance};
 use super::listing::Entry;
 use super::skin::SkinBinding;
-use super::{Kind, Look, Looks, Source, albedo, flats};
+use super::{Kind, Look, Looks, Source, albedo, camera_of, flats};
 use crate::engine::convert::ToCore;
 use crate::engine::resource_cache::ChangeFlag;
 
@@ -69,6 +69,25 @@ impl Part {
     /// The mesh that was read, if it still exists.
     pub fn mesh(&self) -> Option<Gd<godot::classes::Mesh>> {
         Gd::try_from_instance_id(self.mesh.as_ref()?.0).ok()
+    }
+
+    /// A mesh like its own that may outlive it. A sprite's or a label's is copied off the server.
+    pub fn copyable_mesh(&self) -> Option<Gd<godot::classes::Mesh>> {
+        self.flat_node().map_or_else(|| self.mesh(), |node| flats::copy_mesh(node, self.looks.len()))
+    }
+
+    /// Whether it is a sprite or a label.
+    pub fn is_flat(&self) -> bool {
+        matches!(self.source.kind, Kind::Flat)
+    }
+
+    pub(super) fn flat_node(&self) -> Option<&Gd<GeometryInstance3D>> {
+        self.source.geometry.as_ref().filter(|node| self.is_flat() && node.is_instance_valid())
+    }
+
+    /// A hash of what a sprite with several frames shows now.
+    pub(super) fn sprite_frame(&self) -> Option<u32> {
+        flats::frame(self.flat_node()?)
     }
 
     /// Whether the game has changed it since it was read. Its source must be alive.
@@ -154,13 +173,16 @@ impl Part {
         })
     }
 
-    /// For each of its pieces, whether only its material's shader knows how it is drawn.
+    /// For each of its pieces, whether only its materials' shaders know how it is drawn.
     pub(super) fn queried_pieces(&self) -> impl Iterator<Item = bool> {
-        // A sprite's or a label's own material, which has overrides, is known in full, and any other is not.
-        let is_queried = |looks: &Vec<Look>| match self.source.kind {
-            _ if self.is_retired => false,
-            Kind::Flat => looks[0].overrides.is_empty(),
-            _ => looks[0].material.as_ref().is_some_and(albedo::needs_query),
+        let is_queried = |looks: &Vec<Look>| {
+            // A sprite's or a label's own material, which has overrides, is known in full, and any other is not.
+            let is_first_queried = match self.is_flat() {
+                true => looks[0].overrides.is_empty() || self.sprite_frame().is_some(),
+                false => looks[0].material.as_ref().is_some_and(albedo::needs_query),
+            };
+            let mut later = looks[1..].iter().filter_map(|look| look.material.as_ref());
+            !self.is_retired && (is_first_queried || later.any(albedo::may_cover))
         };
         self.looks.iter().map(is_queried).collect::<Vec<_>>().into_iter().cycle().take(self.pieces.len())
     }
@@ -225,7 +247,7 @@ impl Part {
     fn facing_camera(&self, placement: Affine3A) -> Option<Affine3A> {
         let node = self.source.geometry.as_ref()?;
         let mode = Some(flats::billboard(node)).filter(|&mode| mode != BillboardMode::DISABLED)?;
-        let mut facing = node.get_viewport()?.get_camera_3d()?.get_global_transform().to_core().matrix3;
+        let mut facing = camera_of(&self.source.node)?.get_global_transform().to_core().matrix3;
         if mode == BillboardMode::FIXED_Y {
             let across = Vec3A::Y.cross(facing.z_axis).normalize_or(Vec3A::X);
             facing = Mat3A::from_cols(across, Vec3A::Y, across.cross(Vec3A::Y));

@@ -121,6 +121,17 @@ impl Section {
         (body.pieces[piece].rig != Rig::Rigid).then(|| self.model.rest_texture(body, piece))?
     }
 
+    /// Whether one surface of `part` is open, as a cape is, and so has no interior to fill.
+    pub fn is_sheet(&self, part: &Part, surface: usize) -> bool {
+        let first_copy = part.pieces.start..part.pieces.start + part.looks.len();
+        !part.pieces.is_empty() && self.model.is_sheet(self.posed.body(), first_copy, surface)
+    }
+
+    /// Changes whenever one of its sprites shows another frame.
+    pub fn sprite_frames(&self) -> u32 {
+        self.live_parts().filter_map(Part::sprite_frame).fold(0, |sum, frame| sum.rotate_left(5) ^ frame)
+    }
+
     /// The present albedo of each piece.
     pub fn albedos(&self) -> Vec<Albedo> {
         self.parts.iter().flat_map(Part::albedos).collect()

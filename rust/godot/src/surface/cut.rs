@@ -92,6 +92,10 @@ impl Cut {
         self.features.volumes
     }
 
+    pub fn has_interior(&self) -> bool {
+        self.features.interior
+    }
+
     /// Whether what it removes turns into another material, and so is still there.
     pub fn reveals(&self) -> bool {
         !self.reveal.is_empty()

@@ -22,13 +22,15 @@ pub struct MaterialCache {
     pub(super) noise: NoiseTextures,
 }
 
-/// Where a surface's rest positions come from.
+/// What a cut must know of a surface at rest.
 #[derive(Clone, PartialEq)]
 pub struct RestSource {
     /// One for each vertex, where the vertices themselves arrive deformed.
     pub positions: Option<Gd<ImageTexture>>,
     /// From those positions, or else the vertices, to the target's frame.
     pub to_rest: Affine3A,
+    /// Its back faces are filled, if the cut has an interior colour.
+    pub is_solid: bool,
 }
 
 /// A cut, and where each surface of an instance lies in its field.
@@ -91,7 +93,9 @@ impl Materials {
                         Rest::Vertex
                     };
                     // One interior fills the back faces for all.
-                    let interior = cut.features.interior && !std::mem::replace(&mut has_interior, true);
+                    let is_solid = surfaces.get(surface).is_some_and(|source| source.is_solid);
+                    let interior =
+                        cut.features.interior && is_solid && !std::mem::replace(&mut has_interior, true);
                     Features { rest, role, interior, ..cut.features }
                 };
                 let splice = Splice::Cuts(roles.iter().map(features).collect());
@@ -157,7 +161,7 @@ impl Materials {
                             .since(known)
                             .for_each(|(uniform, value)| material.set(include, uniform, value));
                     }
-                    if let Some(RestSource { positions, to_rest }) =
+                    if let Some(RestSource { positions, to_rest, .. }) =
                         surfaces.get(surface).filter(|_| is_new || has_moved)
                     {
                         let to_rest = node_transform.map_or(*to_rest, |node| *to_rest * node.inverse());
@@ -167,7 +171,7 @@ impl Materials {
                         });
                     }
                 }
-                is_behind_glass |= material.traits().is_some_and(|traits| traits.reads_screen);
+                is_behind_glass |= material.traits().is_some_and(|traits| !traits.screen_textures.is_empty());
             }
         }
         let mut has_new_cut = false;

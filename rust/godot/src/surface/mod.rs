@@ -25,4 +25,4 @@ pub use self::overrides::Assignment;
 pub use self::owner::{PartCut, Request, Visibility};
 pub use self::owners::{Claim, Owners};
 pub use self::proxy::{Proxy, set_layers};
-pub use self::spot_query::SpotQuery;
+pub use self::spot_query::{Answers, SpotQuery};

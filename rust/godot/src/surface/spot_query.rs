@@ -4,9 +4,10 @@
 
 use std::collections::BTreeMap;
 
+use dissolve_core::albedo::Texels;
 use dissolve_core::body::Body;
 use dissolve_core::sampling::{Sample, Site};
-use dissolve_core::shader::{SPOT_CELL_PIXELS, SpotAnswer, StencilTest};
+use dissolve_core::shader::{Compositor, SPOT_CELL_PIXELS, SpotAnswer, StencilTest};
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 use godot::classes::image::Format;
 use godot::classes::mesh::{ArrayType, PrimitiveType};
@@ -20,12 +21,13 @@ use super::programs::Splice;
 use super::proxy::disable_interpolation;
 use super::spliced_material::{Refresh, SplicedMaterial};
 use super::uniforms::Uniform;
-use crate::engine::convert::ToEngine;
-use crate::scene::{Assets, Attributes, FAINT, Section, SpotTexels, camera_of, textures};
+use crate::engine::convert::{ToEngine, shades_in_srgb};
+use crate::scene::{Assets, Attributes, FAINT, Look, Section, SpotTexels, camera_of, textures};
 
-/// The most cells in a row, and the most spots. Their textures then have no side above 4,096, which every GPU takes.
+/// The most cells in a row, rows and spots. Their textures then have no side above 4,096, which every GPU takes.
 const COLUMNS: usize = 512;
-const MAX_SPOTS: usize = 400_000;
+const MAX_ROWS: usize = 4096;
+const MAX_SPOTS: usize = 300_000;
 
 pub struct SpotQuery {
     /// What it has made on the server, once it is submitted. The first is the viewport.
@@ -35,10 +37,11 @@ pub struct SpotQuery {
     triangle: Gd<ArrayMesh>,
     view: View,
     to_frame: Mat3A,
+    site_count: usize,
 }
 
 struct Surface {
-    material: SplicedMaterial,
+    passes: Vec<Pass>,
     transform: Affine3A,
     /// Indices into the sample.
     sites: Vec<usize>,
@@ -48,6 +51,14 @@ struct Surface {
     instance_transforms: Vec<[Vec4; 3]>,
 }
 
+/// Each material of a pass draws all of its surface's spots, into cells of its own.
+struct Pass {
+    look: Look,
+    material: SplicedMaterial,
+    /// The same over a black screen, if it shows the screen.
+    over_black: Option<SplicedMaterial>,
+}
+
 /// The camera that materials are told of.
 struct View {
     transform: Transform3D,
@@ -55,8 +66,62 @@ struct View {
     size: Vector2,
 }
 
-/// For each site that was asked about, its index, and its answer with a `look` only if it should have a dot.
-pub type Answers = Vec<(usize, SpotAnswer)>;
+/// For each site of a sample, its answer if it was asked about, with a `look` only if it should have a dot.
+pub type Answers = Vec<Option<SpotAnswer>>;
+
+impl Pass {
+    fn new(look: Look, originals: &Originals) -> Self {
+        Self { material: SplicedMaterial::new(&look, Splice::SpotQuery, originals), look, over_black: None }
+    }
+
+    /// Whether it leaves the surface's own colour as it is, as an outline or an X-ray does.
+    fn is_beside_surface(&self) -> bool {
+        self.material.traits().is_some_and(|traits| traits.draws_behind || traits.stencil_test.is_some())
+    }
+
+    fn add_black_screen(&mut self, originals: &Originals) {
+        let Some(traits) = self.material.traits().filter(|traits| !traits.screen_textures.is_empty()) else {
+            return;
+        };
+        let black = textures::upload(&Texels { width: 1, pixels: vec![[0, 0, 0, 255]] }).to_variant();
+        let copy = self.over_black.insert(SplicedMaterial::new(&self.look, Splice::SpotQuery, originals));
+        copy.refresh(originals);
+        traits.screen_textures.iter().for_each(|name| copy.material.set_shader_parameter(name, &black));
+    }
+
+    fn materials(&mut self) -> impl Iterator<Item = &mut SplicedMaterial> {
+        std::iter::once(&mut self.material).chain(&mut self.over_black)
+    }
+}
+
+impl Surface {
+    /// The answer for each of its spots, from the `cells` of all its passes.
+    fn composite(&self, cells: &mut impl Iterator<Item = Option<SpotAnswer>>) -> Answers {
+        let (count, compositor) = (self.instance_transforms.len(), Compositor { is_srgb: shades_in_srgb() });
+        let mut spots = Answers::new();
+        for pass in &self.passes {
+            let mut own: Answers = cells.take(count).collect();
+            for (own, black) in own.iter_mut().zip(cells.take(pass.over_black.as_ref().map_or(0, |_| count)))
+            {
+                if let Some((Some(look), Some(black))) =
+                    own.as_mut().zip(black).map(|(own, black)| (&mut own.look, black.look))
+                {
+                    *look = compositor.without_screen(*look, black);
+                }
+            }
+            let blend = pass.material.traits().map(|traits| traits.blend).unwrap_or_default();
+            for (below, own) in spots.iter_mut().zip(&own) {
+                below.iter_mut().for_each(|below| {
+                    below.look = compositor.blend(below.look, own.and_then(|own| own.look), blend)
+                });
+            }
+            if spots.is_empty() {
+                spots = own;
+            }
+        }
+        spots
+    }
+}
 
 impl View {
     fn of(camera: &Camera3D) -> Self {
@@ -95,10 +160,10 @@ impl SpotQuery {
             let (own, instance_transforms): (Vec<_>, _) =
                 spots.iter().map(|spot| attributes.at(spot)).unzip();
             texels.extend(own);
-            let look = part.looks[surface][0].for_copy_of(&part.source);
-            let material = SplicedMaterial::new(&look, Splice::SpotQuery, originals);
+            let passes =
+                part.looks[surface].iter().map(|look| Pass::new(look.for_copy_of(&part.source), originals));
             surfaces.push(Surface {
-                material,
+                passes: passes.collect(),
                 transform: attributes.transform,
                 sites,
                 corners,
@@ -114,6 +179,7 @@ impl SpotQuery {
             triangle: triangle(),
             view: camera.map_or_else(|| View::in_front_of(frame), |camera| View::of(&camera)),
             to_frame: frame.matrix3.transpose(),
+            site_count: sample.sites.len(),
         })
     }
 
@@ -124,15 +190,18 @@ impl SpotQuery {
 
     /// Runs last before a frame is drawn. It does nothing until every material has its shader.
     pub fn submit(&mut self, originals: &Originals) {
+        let passes = self.surfaces.iter_mut().flat_map(|surface| &mut surface.passes);
         let waiting =
-            |surface: &mut Surface| usize::from(surface.material.refresh(originals) == Refresh::Waiting);
-        if self.is_submitted() || self.surfaces.iter_mut().map(waiting).sum::<usize>() > 0 {
+            passes.map(|pass| pass.material.refresh(originals)).filter(|&state| state == Refresh::Waiting);
+        if !self.made.is_empty() || waiting.count() > 0 {
             return;
         }
-        let (mut server, count) = (
-            RenderingServer::singleton(),
-            self.surfaces.iter().map(|one| one.instance_transforms.len()).sum::<usize>(),
-        );
+        let (mut server, mut count) = (RenderingServer::singleton(), 0);
+        for Surface { passes, instance_transforms, .. } in &mut self.surfaces {
+            passes.extract_if(1.., |pass| pass.is_beside_surface()).for_each(drop);
+            passes.iter_mut().for_each(|pass| pass.add_black_screen(originals));
+            count += passes.iter_mut().flat_map(Pass::materials).count() * instance_transforms.len();
+        }
         let (viewport, scenario, camera) =
             (server.viewport_create(), server.scenario_create(), server.camera_create());
         self.made.extend([viewport, scenario, camera]);
@@ -142,7 +211,7 @@ impl SpotQuery {
         server.viewport_set_size(
             viewport,
             (columns * SPOT_CELL_PIXELS) as i32,
-            count.div_ceil(columns).max(8) as i32,
+            count.div_ceil(columns).clamp(8, MAX_ROWS) as i32,
         );
         server.viewport_set_transparent_background(viewport, true);
         server.viewport_set_disable_2d(viewport, true);
@@ -151,72 +220,78 @@ impl SpotQuery {
         server.viewport_set_update_mode(viewport, ViewportUpdateMode::ONCE);
         server.viewport_set_active(viewport, true);
 
-        let mut first = 0;
-        for Surface { material, transform, instance_transforms, .. } in &mut self.surfaces {
-            material.set(0, Uniform::Spots, &self.spots.to_variant());
-            material.set(0, Uniform::FirstSpot, &first.to_variant());
-            material.set(0, Uniform::CameraProjection, &self.view.projection.to_variant());
-            material.set(0, Uniform::CameraSize, &self.view.size.to_variant());
-            let count = instance_transforms.len() as i32;
-            first += count;
-
-            let (multimesh, instance) = (server.multimesh_create(), server.instance_create());
-            self.made.extend([multimesh, instance]);
+        let (mut first_spot, mut first_cell) = (0, 0);
+        for Surface { passes, transform, instance_transforms, .. } in &mut self.surfaces {
+            let (multimesh, count) = (server.multimesh_create(), instance_transforms.len() as i32);
+            self.made.push(multimesh);
             server.multimesh_allocate_data(multimesh, count, MultimeshTransformFormat::TRANSFORM_3D);
             server.multimesh_set_custom_aabb(multimesh, Aabb::new(-Vector3::ONE, Vector3::ONE * 2.0));
             server.multimesh_set_mesh(multimesh, self.triangle.get_rid());
             server
                 .multimesh_set_buffer(multimesh, &bytemuck::cast_slice::<_, f32>(instance_transforms).into());
-            disable_interpolation(instance);
-            server.instance_set_base(instance, multimesh);
-            server.instance_set_scenario(instance, scenario);
-            server.instance_set_transform(instance, transform.to_engine());
-            server.instance_set_ignore_culling(instance, true);
-            server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
-            server.instance_geometry_set_material_override(instance, material.material.get_rid());
+            for material in passes.iter_mut().flat_map(Pass::materials) {
+                material.set(0, Uniform::Spots, &self.spots.to_variant());
+                material.set(0, Uniform::FirstSpot, &first_spot.to_variant());
+                material.set(0, Uniform::FirstCell, &first_cell.to_variant());
+                material.set(0, Uniform::CameraProjection, &self.view.projection.to_variant());
+                material.set(0, Uniform::CameraSize, &self.view.size.to_variant());
+                first_cell += count;
+
+                let instance = server.instance_create();
+                self.made.push(instance);
+                disable_interpolation(instance);
+                server.instance_set_base(instance, multimesh);
+                server.instance_set_scenario(instance, scenario);
+                server.instance_set_transform(instance, transform.to_engine());
+                server.instance_set_ignore_culling(instance, true);
+                server.instance_geometry_set_cast_shadows_setting(instance, ShadowCastingSetting::OFF);
+                server.instance_geometry_set_material_override(instance, material.material.get_rid());
+            }
+            first_spot += count;
         }
     }
 
-    /// The stencil test and the render priority that the materials of all of a sample's `sites` have, if there is one.
-    /// What passes it depends on the rest of the picture, so dots must take it too.
-    pub fn stencil(&self, sites: usize) -> Option<(StencilTest, i32)> {
-        let test_of = |surface: &Surface| surface.material.traits()?.stencil_test;
-        let test = test_of(&self.surfaces[0])?;
-        let tested = self.surfaces.iter().filter(|surface| test_of(surface) == Some(test));
-        (tested.map(|surface| surface.sites.len()).sum::<usize>() == sites)
-            .then(|| (test, self.surfaces[0].material.material.get_render_priority()))
+    /// Whether its materials change with time alone.
+    pub fn is_animated(&self) -> bool {
+        let mut passes = self.surfaces.iter().flat_map(|surface| &surface.passes);
+        passes.any(|pass| pass.material.traits().is_some_and(|traits| traits.is_animated))
     }
 
-    /// Offsets are in the target's frame. A spot whose shader could not be drawn is left out.
+    /// The stencil test and the render priority that the materials of all of its sample's sites have, if there is one.
+    /// What passes it depends on the rest of the picture, so dots must take it too.
+    pub fn stencil(&self) -> Option<(StencilTest, i32)> {
+        let test_of = |surface: &Surface| surface.passes[0].material.traits()?.stencil_test;
+        let test = test_of(&self.surfaces[0])?;
+        let tested = self.surfaces.iter().filter(|surface| test_of(surface) == Some(test));
+        (tested.map(|surface| surface.sites.len()).sum::<usize>() == self.site_count)
+            .then(|| (test, self.surfaces[0].passes[0].material.material.get_render_priority()))
+    }
+
+    /// Offsets are in the target's frame. A spot whose shader could not be drawn has no answer.
     pub fn read(self) -> Answers {
         let server = RenderingServer::singleton();
         let image = self
             .made
             .first()
             .and_then(|&viewport| server.texture_2d_get(server.viewport_get_texture(viewport)));
-        let Some(mut image) = image else { return Answers::new() };
+        let mut answers = vec![None; self.site_count];
+        let Some(mut image) = image else { return answers };
         image.convert(Format::RGBA8);
         let bytes = image.get_data();
         let mut cells = bytes.as_slice().as_chunks::<4>().0.as_chunks().0.iter().map(SpotAnswer::decode);
-        let mut answers = Answers::new();
         for surface in &self.surfaces {
-            let first = answers.len();
-            let spots: Vec<_> = cells.by_ref().take(surface.instance_transforms.len()).collect();
+            let spots = surface.composite(&mut cells);
             let blended = |corners: &[(usize, f32); 3]| -> Option<Vec3> {
                 corners.iter().map(|&(spot, share)| Some((*spots.get(spot)?)?.offset * share)).sum()
             };
-            answers.extend(surface.sites.iter().zip(&spots).enumerate().filter_map(
-                |(index, (&site, &answer))| {
-                    let offset = surface.corners.get(index).and_then(blended).unwrap_or(answer?.offset);
-                    Some((site, SpotAnswer { offset, ..answer? }))
-                },
-            ));
-            let looks = answers[first..].iter().filter_map(|(_, answer)| answer.look);
+            let looks = spots.iter().take(surface.sites.len()).filter_map(|answer| (*answer)?.look);
             // Relative to the most opaque spot, so that clear glass still has dots.
             let least = FAINT * looks.fold(0.0, |most, look| look.opacity.max(most));
-            for (_, answer) in &mut answers[first..] {
-                answer.offset = self.to_frame * answer.offset;
-                answer.look.take_if(|look| look.opacity <= least);
+            for (index, (&site, answer)) in surface.sites.iter().zip(&spots).enumerate() {
+                answers[site] = answer.map(|SpotAnswer { offset, look }| SpotAnswer {
+                    offset: self.to_frame * surface.corners.get(index).and_then(blended).unwrap_or(offset),
+                    look: look.filter(|look| look.opacity > least),
+                });
             }
         }
         answers

@@ -22,7 +22,7 @@ uniforms! {
     volume_count volume_frames volume_shapes volume_traits
     bounds stream_start stream_bend ripple crunch fleck_look fleck_layout fleck_mask wisp_mask
     tiles tile_counts
-    spots first_spot camera_projection camera_size
+    spots first_spot first_cell camera_projection camera_size
 }
 
 /// Values for uniforms, each with the version in which it last changed.

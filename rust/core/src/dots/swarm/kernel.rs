@@ -1,9 +1,11 @@
 //! One step of a swarm.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::{Block, HomeBlock, Inertia, Motion, NEVER, Summary, Swarm, lifetime};
+use super::{Block, HomeBlock, Inertia, Motion, NEVER, Summary, Swarm, airborne_lanes, lifetime};
 use crate::dots::forces::Bodies;
 use crate::dots::homes::Homes;
 use crate::dots::{Activity, Role, Tick};
@@ -89,6 +91,14 @@ impl Kernel<'_> {
                 self.fly(simd, &mut dots, [age, rank, lifetime], loose)
             };
             dots.block.age.store(new_age);
+            if let Some(quota) = self.motion.quota {
+                let appearing = airborne_lanes(new_age, lifetime) & !airborne_lanes(age, lifetime);
+                let count = (appearing & dots.summary.shown_dots).count_ones() as usize;
+                if count > 0 && quota.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(count)).is_err()
+                {
+                    dots.summary.shown_dots &= !appearing;
+                }
+            }
 
             let moving = ((loose & new_age.simd_lt(lifetime)) | (!loose & new_age.simd_gt(0.0))).any_true();
             dots.summary.away = (loose | new_age.simd_gt(0.0)).any_true();

@@ -3,9 +3,12 @@
 mod draw;
 mod kernel;
 
+use std::sync::atomic::AtomicUsize;
+
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
+use glam::Vec3;
 
 use self::kernel::Kernel;
 use super::homes::Homes;
@@ -44,6 +47,17 @@ pub struct Motion<'a> {
     pub volumes: &'a [Volume],
     /// Set if its noise is fixed to the world, so that dots are ranked anew as their homes move.
     pub field: Option<&'a Field>,
+    /// How many more dots may appear, if that is limited. Those beyond it move unseen until they are home again.
+    pub quota: Option<&'a AtomicUsize>,
+}
+
+/// A count of dots in the air.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Airborne {
+    /// With those that are not drawn.
+    pub all: usize,
+    /// Those that are drawn.
+    pub shown: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -178,6 +192,12 @@ impl Swarm {
         }
     }
 
+    /// Moves each site's home by its entry in `shifts`, in the target's frame. The next tick must be a forced one.
+    pub fn shift_homes(&mut self, shifts: &[Vec3]) {
+        self.homes.shift(&self.sites, shifts);
+        self.summaries.iter_mut().for_each(|summary| summary.pose = 0);
+    }
+
     /// Gives the dots inertia once there is any force.
     fn add_inertia(&mut self, motion: &Motion) {
         if self.inertia.is_empty() && motion.forces != Forces::default() {
@@ -216,15 +236,17 @@ impl Swarm {
         }
     }
 
-    /// How many dots have left home and not yet faded.
-    pub fn airborne(&self) -> usize {
-        let in_block = |block: &Block| {
-            dispatch!(Level::new(), simd => {
-                let age = block.age.load(simd);
-                (age.simd_gt(0.0) & age.simd_lt(lifetime(block.seed.load(simd), self.lifetime))).to_bitmask()
-            })
-        };
-        self.blocks.iter().map(|block| in_block(block).count_ones() as usize).sum()
+    /// The dots that have left home and not yet faded.
+    pub fn airborne(&self) -> Airborne {
+        dispatch!(Level::new(), simd => {
+            let mut count = Airborne::default();
+            for (block, summary) in self.blocks.iter().zip(&self.summaries) {
+                let lanes = airborne_lanes(block.age.load(simd), lifetime(block.seed.load(simd), self.lifetime));
+                count.all += lanes.count_ones() as usize;
+                count.shown += (lanes & summary.shown_dots).count_ones() as usize;
+            }
+            count
+        })
     }
 
     /// Detaches it from the body: dots in the air finish fading, and those at home are gone.
@@ -293,4 +315,10 @@ impl Swarm {
 #[inline(always)]
 fn lifetime<S: Simd>(seed: Floats<S>, longest: f32) -> Floats<S> {
     seed.mul_add(1.0 - SHORTEST_LIFE, SHORTEST_LIFE) * longest
+}
+
+/// A bit for each dot that has left home and not yet faded.
+#[inline(always)]
+fn airborne_lanes<S: Simd>(age: Floats<S>, lifetime: Floats<S>) -> u16 {
+    (age.simd_gt(0.0) & age.simd_lt(lifetime)).to_bitmask() as u16
 }

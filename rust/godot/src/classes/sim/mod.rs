@@ -187,7 +187,8 @@ impl DissolveSim {
         runtime::submit(Command::StopAll(this.instance_id()));
     }
 
-    /// How many dots of the budget are in use, whether they are moving, settled or faded.
+    /// How many dots of the budget are in use, whether they are moving, settled or faded. Of the parts that only
+    /// volumes cut, just those in the air count.
     ///
     /// ```gdscript
     /// print(DissolveSim.shared().get_live_dots())

@@ -1,6 +1,7 @@
 //! Makes, steps and hands on an erosion's layers.
 
 use std::slice::from_ref;
+use std::sync::atomic::AtomicUsize;
 
 use dissolve_core::dots::{Activity, Motion, Swarm, Tick};
 use dissolve_core::field::{Ranking, front_share};
@@ -14,6 +15,8 @@ use crate::spec::EffectSpec;
 
 /// A pace at which every loose dot has long faded.
 const LONG_AGO: f32 = 1e9;
+/// A window that is minimised draws no frames, so dots wait for their materials' answers for no more steps than this.
+const MAX_STEPS_HELD: u32 = 4;
 
 /// Layers on their way from one effect to the one that takes over.
 pub struct InheritedDots {
@@ -184,7 +187,20 @@ impl Erosion {
         self.subject.spec.timing.duration / front_share(1.0, self.subject.spec.trail())
     }
 
+    /// The rank that dots leave up to in this step. It stays put while their places or colours are out of date.
+    fn front_rank(&mut self, delta: f32) -> f32 {
+        let rank = front_share(self.gone, self.subject.spec.trail());
+        let is_under_volumes = self.is_forced && !self.subject.front.volumes.is_empty();
+        let is_shedding = rank != self.tick.to
+            || is_under_volumes
+            || (self.has_dots_in_air && self.drive == Drive::Backwards);
+        let waits = is_shedding && self.layers.want_answers() && self.steps_held < MAX_STEPS_HELD;
+        self.steps_held = if waits { (self.steps_held + u32::from(delta > 0.0)).max(1) } else { 0 };
+        if waits { self.tick.to } else { rank }
+    }
+
     pub(super) fn step_layers(&mut self, delta: f32, cx: Context) -> Activity {
+        let to = self.front_rank(delta);
         self.fading.retain_mut(|fading| fading.step(delta, cx.resources));
         let mut all =
             Activity { changed: false, moving: !self.fading.is_empty(), away: !self.fading.is_empty() };
@@ -195,7 +211,7 @@ impl Erosion {
             delta,
             seconds: self.tick.seconds + delta,
             from: self.tick.to,
-            to: front_share(self.gone, subject.spec.trail()),
+            to,
             scale,
             forced: std::mem::take(&mut self.is_forced) || scale != self.tick.scale || is_frozen,
         };
@@ -204,6 +220,7 @@ impl Erosion {
         }
         self.surroundings.advance(subject, delta);
         let (tick, field) = (self.tick, subject.front.field());
+        let quota = self.layers.quota(&cx.sim.budget).map(AtomicUsize::new);
         for layer in &mut self.layers.ready {
             let (Some(section), Some(motion)) =
                 (subject.target.section(layer.section(0)), layer.motion(&subject.spec))
@@ -216,6 +233,7 @@ impl Erosion {
                     gathering: (self.drive == Drive::Backwards).then_some(pace),
                     volumes: &subject.front.volumes,
                     field: Some(&*field).filter(|field| field.settings.world_space),
+                    quota: quota.as_ref(),
                     ..self.surroundings.motion(subject, motion)
                 },
             );
@@ -227,6 +245,9 @@ impl Erosion {
                     swarm.step(tick, &motion, Some(posed))
                 });
             all = all.or(Activity { moving: activity.moving && !is_frozen, ..activity });
+        }
+        if all.changed {
+            self.layers.count_shed_dots(&cx.sim.budget);
         }
         all
     }

@@ -36,6 +36,8 @@ pub struct Erosion {
     has_dots_away: bool,
     /// Some dot was moving in the last step.
     has_dots_in_air: bool,
+    /// The steps for which its dots have waited for their materials' answers.
+    steps_held: u32,
     dots: DotState,
 }
 
@@ -59,8 +61,9 @@ impl Erosion {
     ) -> Self {
         let gone = clock.progress as f32;
         let share = front_share(gone, subject.spec.trail());
+        let is_for_volumes = clock.drive == Drive::Volumes && subject.spec.cuts_surface();
         let mut this = Self {
-            layers: Layers::default(),
+            layers: if is_for_volumes { Layers::with_reserve() } else { Layers::default() },
             fading: Vec::new(),
             surroundings: Surroundings::new(&subject),
             subject,
@@ -72,6 +75,7 @@ impl Erosion {
             is_new: inherited.is_none(),
             has_dots_away: false,
             has_dots_in_air: inherited.is_some(),
+            steps_held: 0,
             dots: DotState::Wanted,
         };
         if let Some(InheritedDots { layers, tick }) = inherited {
@@ -131,7 +135,9 @@ impl Erosion {
     }
 
     pub fn hibernate(&mut self, cx: Context) {
-        (self.layers, self.dots) = (Layers::default(), DotState::Hibernating);
+        self.layers.clear();
+        self.layers.allow(None);
+        self.dots = DotState::Hibernating;
         self.show(cx);
     }
 
@@ -191,7 +197,7 @@ impl Erosion {
         let has_unsampled_parts = self.request_layers(cx);
         self.collect_layers(is_overdue, cx);
         self.show(cx);
-        if !is_watched {
+        if !is_watched || self.steps_held > 0 {
             self.is_forced |= self.layers.follow(std::slice::from_ref(&self.subject), cx);
         }
         self.is_forced |= self.layers.advance_thinning(delta);
@@ -203,7 +209,8 @@ impl Erosion {
 
         let is_easing =
             self.subject.front.ease_glow(delta) || self.tick.scale < 1.0 || self.layers.is_thinning();
-        let is_sampling = self.layers.is_pending() || !self.subject.target.backlog.is_empty();
+        let is_sampling =
+            self.layers.is_pending() || self.steps_held > 0 || !self.subject.target.backlog.is_empty();
         // A part that never stops changing must not keep a timed effect from ending.
         let is_waiting = is_sampling || (has_unsampled_parts && !self.drive.is_timed() && !is_closed);
         Report {

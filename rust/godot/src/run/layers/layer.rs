@@ -6,25 +6,23 @@ use dissolve_core::budget::Share;
 use dissolve_core::dots::{Batch, Flight, Role, Swarm};
 use dissolve_core::sampling::Sample;
 use dissolve_core::thinning::Thinning;
+use glam::Vec3;
 
 use super::allowance::Grant;
 use super::overlap::{Overlap, part_of};
 use super::pending::SampledEnd;
+use super::requery::Requery;
 use crate::clouds::{Cloud, Renderer};
 use crate::engine::{hash_of, scenario_of};
 use crate::run::{Resources, Subject};
-use crate::scene::{Kind, Section, SectionId};
+use crate::scene::{Part, Section, SectionId};
 use crate::spec::{EffectSpec, MotionSpec};
-use crate::surface::SpotQuery;
-
-/// Each query makes the CPU wait for the GPU. While a material keeps changing, the frames between two double from the
-/// first of these to the second.
-const FRAMES_BETWEEN_QUERIES: [u32; 2] = [3, 96];
 
 /// What swarms and flights have in common. Sites are indices into the sample at one `end`.
 pub trait Dots: Batch {
     fn remove_homes(&mut self, end: usize, is_removed: impl Fn(usize) -> bool);
     fn recolor(&mut self, end: usize, color_of: impl Fn(usize) -> Option<[u8; 3]>);
+    fn shift_homes(&mut self, end: usize, shifts: &[Vec3]);
 }
 
 impl Dots for Swarm {
@@ -35,6 +33,10 @@ impl Dots for Swarm {
     fn recolor(&mut self, _: usize, color_of: impl Fn(usize) -> Option<[u8; 3]>) {
         self.recolor(color_of);
     }
+
+    fn shift_homes(&mut self, _: usize, shifts: &[Vec3]) {
+        self.shift_homes(shifts);
+    }
 }
 
 impl Dots for Flight {
@@ -44,6 +46,10 @@ impl Dots for Flight {
 
     fn recolor(&mut self, end: usize, color_of: impl Fn(usize) -> Option<[u8; 3]>) {
         self.recolor(end, color_of);
+    }
+
+    fn shift_homes(&mut self, end: usize, shifts: &[Vec3]) {
+        self.shift_homes(end, shifts);
     }
 }
 
@@ -59,6 +65,8 @@ pub struct Layer<B> {
     pub cloud: Cloud<B>,
     /// Chunks take nothing from the budget.
     pub share: Option<Share>,
+    /// Where its `share` is of the sim's reserve, its dots in the air, which are of the budget itself.
+    pub shed: Option<Share>,
     pub(super) grant: Grant,
     pub(super) thinning: Option<Thinning>,
     ends: Vec<End>,
@@ -72,11 +80,11 @@ struct End {
     albedos: Vec<u64>,
     /// Changes whenever the albedos may have.
     look_version: Option<u32>,
-    /// The same, as of the last time that the materials were asked.
-    queried_version: u32,
-    query: Option<SpotQuery>,
-    frames_since_query: u32,
-    frames_between_queries: u32,
+    requery: Requery,
+    /// For each site, whether another effect has removed it. Empty until there is one.
+    removed: Vec<bool>,
+    /// The batches do not yet know which homes are removed or discarded.
+    has_new_gaps: bool,
 }
 
 impl<B> Layer<B> {
@@ -107,10 +115,13 @@ impl<B> Layer<B> {
         if let Renderer::Chunks(chunks) = &mut self.cloud.renderer {
             chunks.refresh(&resources.materials);
         }
-        for end in &mut self.ends {
-            end.frames_since_query = end.frames_since_query.saturating_add(1);
-            end.query.iter_mut().for_each(|query| query.submit(&resources.materials.originals));
-        }
+        self.ends.iter_mut().for_each(|end| end.requery.refresh(resources));
+    }
+
+    /// Notes that some of its dots are about to be seen. Says whether they should wait for their materials' answers.
+    pub(super) fn want_answers(&mut self) -> bool {
+        let is_dots = self.kind != LayerKind::Chunks;
+        self.ends.iter_mut().fold(false, |waits, end| (is_dots && end.requery.want()) | waits)
     }
 }
 
@@ -126,16 +137,23 @@ impl<B: Dots> Layer<B> {
         let end = |(section, end): (&&Section, SampledEnd)| End {
             section: section.id,
             sample: end.sample,
-            queried_version: end.look_version,
-            query: None,
-            frames_since_query: u32::MAX,
-            frames_between_queries: 0,
+            has_new_gaps: !end.requery.answers.is_empty(),
+            requery: end.requery,
+            removed: Vec::new(),
             overlap: Overlap::default(),
             albedos: Vec::new(),
             // A section that has not changed since it was read a moment ago has its sample's colours.
             look_version: section.is_new().then_some(0),
         };
-        Self { kind, cloud, share, grant, thinning: None, ends: sections.iter().zip(ends).map(end).collect() }
+        Self {
+            kind,
+            cloud,
+            share,
+            shed: None,
+            grant,
+            thinning: None,
+            ends: sections.iter().zip(ends).map(end).collect(),
+        }
     }
 
     /// Takes on the world, layers and colours of its parts, and leaves out what other effects have removed of them.
@@ -147,16 +165,18 @@ impl<B: Dots> Layer<B> {
             // A chunk is cut by the other effects' own shader code, so only its whole part's removal hides it.
             let (end, is_dots) = (&mut self.ends[index], self.kind != LayerKind::Chunks);
             if let Some(removed) = end.overlap.update(&end.sample.sites, section, &subject.claims, is_dots) {
-                self.cloud
-                    .batches
-                    .iter_mut()
-                    .for_each(|batch| batch.remove_homes(index, |site| removed[site]));
-                is_forced = true;
+                (end.removed, end.has_new_gaps) = (removed, true);
             }
             if is_dots {
                 let version = subject.look_version(section);
                 is_forced |= self.recolor(index, version, section, resources);
-                is_forced |= self.recolor_by_query(index, version, section, resources);
+                is_forced |= self.follow_answers(index, version, section, resources);
+            }
+            let end = &mut self.ends[index];
+            if std::mem::take(&mut end.has_new_gaps) {
+                let is_gap = |site| end.removed.get(site) == Some(&true) || end.requery.is_discarded(site);
+                self.cloud.batches.iter_mut().for_each(|batch| batch.remove_homes(index, is_gap));
+                is_forced = true;
             }
             if index == 0 && resources.draws() {
                 self.follow_source(subject, section, resources);
@@ -181,8 +201,9 @@ impl<B: Dots> Layer<B> {
         }
     }
 
-    /// As [`Self::recolor`], for the materials that must be asked. The answer comes a frame later.
-    fn recolor_by_query(
+    /// Gives the dots at home the colours and places that their materials' shaders give them now.
+    /// Says whether any were new.
+    fn follow_answers(
         &mut self,
         index: usize,
         version: u32,
@@ -190,20 +211,18 @@ impl<B: Dots> Layer<B> {
         resources: &Resources,
     ) -> bool {
         let end = &mut self.ends[index];
-        let Some(query) = end.query.take_if(|query| query.is_submitted()) else {
-            if end.query.is_none() && end.frames_since_query >= end.frames_between_queries {
-                let [fewest, most] = FRAMES_BETWEEN_QUERIES;
-                let has_changed = std::mem::replace(&mut end.queried_version, version) != version;
-                end.query = has_changed.then(|| resources.query(&end.sample, section)).flatten();
-                let doubled = (2 * end.frames_between_queries).clamp(fewest, most);
-                end.frames_between_queries = if has_changed { doubled } else { 0 };
+        if self.cloud.role == Role::Voxel {
+            end.requery.want();
+        }
+        let Some(shifts) = end.requery.poll(version, &end.sample, section, resources) else { return false };
+        let has_moved = shifts.iter().any(|&shift| shift != Vec3::ZERO);
+        for batch in &mut self.cloud.batches {
+            batch.recolor(index, |site| Some((*end.requery.answers.get(site)?)?.look?.color));
+            if has_moved {
+                batch.shift_homes(index, &shifts);
             }
-            return false;
-        };
-        let mut colors = vec![None; end.sample.sites.len()];
-        query.read().into_iter().for_each(|(site, answer)| colors[site] = answer.look.map(|look| look.color));
-        end.frames_since_query = 0;
-        self.cloud.batches.iter_mut().for_each(|batch| batch.recolor(index, |site| colors[site]));
+        }
+        end.has_new_gaps = true;
         true
     }
 
@@ -211,8 +230,7 @@ impl<B: Dots> Layer<B> {
     fn recolor(&mut self, index: usize, version: u32, section: &Section, resources: &Resources) -> bool {
         let (end, body) = (&mut self.ends[index], section.posed.body());
         // No cut follows the materials of a part that voxels replace, or the tint of a sprite or a label.
-        let is_polled = self.cloud.role == Role::Voxel
-            || section.live_parts().any(|part| matches!(part.source.kind, Kind::Flat));
+        let is_polled = self.cloud.role == Role::Voxel || section.live_parts().any(Part::is_flat);
         if (end.look_version.replace(version) == Some(version) && !is_polled) || end.sample.colors.is_empty()
         {
             return false;

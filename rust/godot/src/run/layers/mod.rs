@@ -7,6 +7,8 @@ mod allowance;
 mod layer;
 mod overlap;
 mod pending;
+mod requery;
+mod shedding;
 mod style;
 
 use std::sync::Arc;
@@ -19,8 +21,9 @@ pub use self::allowance::BudgetUsage;
 use self::allowance::Grant;
 pub use self::layer::{Dots, Layer, LayerKind};
 use self::pending::{Pending, PendingDots, SampledEnd};
+use self::shedding::Shedding;
 use self::style::PIVOT_STYLE;
-use super::{Context, Resources, Subject};
+use super::{Context, Resources, Sim, SimBudget, Subject};
 use crate::clouds::{Chunks, Cloud, DotLook, DotRenderer, RenderSettings, Renderer};
 use crate::engine::scenario_of;
 use crate::scene::{Section, SectionId};
@@ -50,6 +53,8 @@ pub struct Layers<B> {
     allowed: Option<usize>,
     /// The dots of the layers that the budget had no room for.
     refused: usize,
+    /// Set where its dots are of the sim's reserve.
+    shedding: Option<Shedding>,
 }
 
 impl<B> Default for Layers<B> {
@@ -61,6 +66,7 @@ impl<B> Default for Layers<B> {
             spacings: Vec::new(),
             allowed: None,
             refused: 0,
+            shedding: None,
         }
     }
 }
@@ -80,7 +86,20 @@ impl<B: Dots> Layers<B> {
 
     /// Drops every layer, and keeps its share of the budget for the next.
     pub fn clear(&mut self) {
-        *self = Self { allowed: self.allowed, ..Self::default() };
+        *self = Self {
+            allowed: self.allowed,
+            shedding: self.shedding.map(|_| Shedding::default()),
+            ..Self::default()
+        };
+    }
+
+    fn budget<'a>(&self, sim: &'a Sim) -> &'a SimBudget {
+        if self.uses_reserve() { &sim.reserve } else { &sim.budget }
+    }
+
+    /// Notes that dots are about to be seen. Says whether they should wait for their materials' answers.
+    pub fn want_answers(&mut self) -> bool {
+        self.ready.iter_mut().fold(false, |waits, layer| layer.want_answers() | waits)
     }
 
     /// Whether some layer waits only to be collected.
@@ -105,18 +124,19 @@ impl<B: Dots> Layers<B> {
         self.requested.retain(|&id| ends[0].target.section(id).is_some());
         self.requested.push(sections[0].id);
         self.spacings.resize(spec.layers.len(), None);
+        let budget = self.budget(cx.sim);
         for (index, layer) in spec.layers.iter().enumerate() {
             let kind = LayerKind::Dots(index);
             let siblings = self.ready.iter().filter(|sibling| sibling.kind == kind);
             let in_use =
                 dots_elsewhere + siblings.map(|sibling| sibling.dots_on_live_parts(&ends[0])).sum::<usize>();
-            let wanted = layer.max_points.saturating_sub(in_use).min(cx.sim.capacity());
+            let wanted = layer.max_points.saturating_sub(in_use).min(budget.capacity());
             let (due, snapped) = (
                 Grant { wanted, granted: 0 }.due(self.ratio_with(wanted)),
                 style::role(spec, index) == Role::Voxel,
             );
-            let granted = due.min(cx.sim.free_dots());
-            let is_too_few = granted < FEWEST_VOXELS.min(wanted) || cx.sim.is_worth_waiting(granted, due);
+            let granted = due.min(budget.free_dots());
+            let is_too_few = granted < FEWEST_VOXELS.min(wanted) || budget.is_worth_waiting(granted, due);
             if wanted == 0 || (snapped && is_too_few) {
                 self.refused += wanted;
                 continue;
@@ -125,7 +145,7 @@ impl<B: Dots> Layers<B> {
             let max_points = if snapped { granted } else { wanted };
             let request =
                 Request { dot_size: self.spacings[index].unwrap_or(layer.dot_size), max_points, snapped };
-            let dots = PendingDots::new(request, wanted, cx.sim.budget.take(granted), sections, cx);
+            let dots = PendingDots::new(request, wanted, budget.dots.take(granted), sections, cx);
             self.pending.push(Pending { kind, sections: ids(), dots: Some(dots) });
         }
         if spec.chunks.is_some() {
@@ -148,7 +168,11 @@ impl<B: Dots> Layers<B> {
             let sections = ends.iter().zip(&pending.sections).map(|(end, &id)| end.target.section(id));
             let Some(sections) = sections.collect::<Option<Vec<_>>>() else { continue };
             let both: Vec<_> = ends.iter().zip(sections.iter().copied()).collect();
-            if pending.dots.as_mut().is_some_and(|dots| !dots.advance(&both, ratio, must_wait, cx)) {
+            if pending
+                .dots
+                .as_mut()
+                .is_some_and(|dots| !dots.advance(&both, ratio, must_wait, self.budget(cx.sim), cx))
+            {
                 self.pending.push(pending);
                 continue;
             }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use dissolve_core::budget::Share;
 use dissolve_core::sampling::{Request, Sample};
-use dissolve_core::shader::StencilTest;
+use dissolve_core::shader::{SpotAnswer, StencilTest};
 use dissolve_core::thinning::Selection;
 
 use super::LayerKind;
 use super::allowance::Grant;
-use crate::run::{Context, Resources, Subject};
+use super::requery::Requery;
+use crate::run::{Context, Resources, SimBudget, Subject};
 use crate::scene::{Sampling, Section, SectionId};
 use crate::surface::SpotQuery;
 
@@ -37,8 +38,9 @@ pub(super) struct PendingDots {
 
 pub(super) struct SampledEnd {
     pub sample: Arc<Sample>,
+    pub requery: Requery,
     /// That of the materials when they were asked.
-    pub look_version: u32,
+    look_version: u32,
     /// With the render priority at which it is made.
     pub stencil: Option<(StencilTest, i32)>,
     query: Option<SpotQuery>,
@@ -48,7 +50,19 @@ impl SampledEnd {
     /// An end with nothing to sample is one point, of no size, at its origin.
     pub fn new(sample: Arc<Sample>) -> Self {
         let sample = if sample.sites.is_empty() { Arc::new(Sample::origin()) } else { sample };
-        Self { sample, look_version: 0, stencil: None, query: None }
+        Self { sample, requery: Requery::default(), look_version: 0, stencil: None, query: None }
+    }
+
+    /// Discarded spots get dots that are not drawn, as they may show later; unless it `drops_discarded`.
+    fn read(&mut self, query: SpotQuery, drops_discarded: bool) {
+        self.stencil = query.stencil();
+        self.requery = Requery::new(query, &self.sample, self.look_version);
+        let mut sample = self.sample.as_drawn(&self.requery.answers);
+        if drops_discarded {
+            sample = sample.filtered(|site| !self.requery.is_discarded(site));
+            self.requery.answers.retain(|answer| !SpotAnswer::is_discarded(answer));
+        }
+        self.sample = Self::new(Arc::new(sample)).sample;
     }
 }
 
@@ -100,10 +114,11 @@ impl PendingDots {
         ends: &[(&Subject, &Section)],
         ratio: f32,
         must_wait: bool,
+        budget: &SimBudget,
         cx: Context,
     ) -> bool {
         if !self.is_granted() {
-            if !self.is_measured || !self.take_share(ratio, must_wait, cx) {
+            if !self.is_measured || !self.take_share(ratio, must_wait, budget) {
                 return false;
             }
             let granted = self.grant.granted;
@@ -114,7 +129,13 @@ impl PendingDots {
                     sample = Arc::new(sample.filtered(|site| selection.keeps(site)));
                 }
                 let query = cx.resources.query(&sample, section);
-                SampledEnd { query, look_version: subject.look_version(section), ..SampledEnd::new(sample) }
+                let look_version = subject.look_version(section);
+                SampledEnd {
+                    query,
+                    look_version,
+                    requery: Requery::unasked(look_version),
+                    ..SampledEnd::new(sample)
+                }
             };
             self.ends = self.samplings.iter().zip(ends).map(end).collect();
         }
@@ -123,26 +144,24 @@ impl PendingDots {
             if let Some(query) =
                 end.query.take_if(|query| query.is_submitted() || self.steps_waited > MAX_QUERY_STEPS)
             {
-                // Colours that went unanswered are asked for again.
-                end.look_version = end.look_version.wrapping_sub((!query.is_submitted()).into());
-                end.stencil = query.stencil(end.sample.sites.len());
-                end.sample = SampledEnd::new(Arc::new(end.sample.as_drawn(&query.read()))).sample;
+                // A morph pairs its ends' dots, and one that is not drawn would leave a gap at the other end.
+                end.read(query, ends.len() > 1);
             }
         }
         self.ends.iter().all(|end| end.query.is_none())
     }
 
     /// Says whether it has, and does not wait for other effects to make room.
-    fn take_share(&mut self, ratio: f32, must_wait: bool, cx: Context) -> bool {
+    fn take_share(&mut self, ratio: f32, must_wait: bool, budget: &SimBudget) -> bool {
         // Voxels were sampled for the share that they have, as thinning would leave holes.
         if self.request.snapped {
             return true;
         }
-        let (due, available) = (self.grant.due(ratio), self.share.count() + cx.sim.free_dots());
-        if cx.sim.is_worth_waiting(available, due) && !must_wait {
+        let (due, available) = (self.grant.due(ratio), self.share.count() + budget.free_dots());
+        if budget.is_worth_waiting(available, due) && !must_wait {
             return false;
         }
-        self.share = cx.sim.budget.take(due.min(available));
+        self.share = budget.dots.take(due.min(available));
         self.grant.granted = self.share.count();
         true
     }
