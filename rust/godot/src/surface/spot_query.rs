@@ -27,7 +27,7 @@ use crate::scene::{Assets, Attributes, FAINT, Look, Section, SpotTexels, camera_
 /// The most cells in a row, rows and spots. Their textures then have no side above 4,096, which every GPU takes.
 const COLUMNS: usize = 512;
 const MAX_ROWS: usize = 4096;
-const MAX_SPOTS: usize = 300_000;
+const MAX_SPOTS: usize = 400_000;
 
 pub struct SpotQuery {
     /// What it has made on the server, once it is submitted. The first is the viewport.
