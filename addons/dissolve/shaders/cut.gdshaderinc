@@ -7,8 +7,15 @@
 
 const bool dissolve_cut_is_included = true;
 
-#if defined(DISSOLVE_AXIS) || defined(DISSOLVE_POINT) || defined(DISSOLVE_FILAMENTS)
-#define DISSOLVE_USES_REST
+// Some Vulkan devices leave a shader one varying. With no room for the second, a fragment's own values stand in.
+#if !defined(DISSOLVE_ONE_VARYING) && (defined(DISSOLVE_WORLD_SPACE) || defined(DISSOLVE_VOLUMES) || defined(DISSOLVE_TEXTURE))
+#define DISSOLVE_TWO_VARYINGS
+#endif
+
+// The rest position and u; the position in the world and v. All are as they were before vertex() moved them.
+varying vec4 dissolve_rest;
+#ifdef DISSOLVE_TWO_VARYINGS
+varying vec4 dissolve_world;
 #endif
 
 // In keys: the threshold, 1 / the edge's width and 1 / the filaments' trail. Then the edge's fade-in.
@@ -19,7 +26,6 @@ uniform vec4 dissolve_edge;
 uniform vec2 dissolve_weights = vec2(1.0);
 uniform mat4 dissolve_to_noise = mat4(1.0);
 uniform sampler3D dissolve_noise : filter_linear, repeat_enable;
-varying vec3 dissolve_noise_at;
 
 #ifdef DISSOLVE_REST_TEXTURE
 // Each vertex's rest position, by index.
@@ -27,15 +33,13 @@ uniform sampler2D dissolve_rest_positions : filter_nearest, repeat_disable;
 #endif
 uniform mat4 dissolve_to_rest = mat4(1.0);
 
-#ifdef DISSOLVE_USES_REST
+#if defined(DISSOLVE_AXIS) || defined(DISSOLVE_POINT)
 // An axis pattern's plane, or a point pattern's centre and 1 / reach.
 uniform vec4 dissolve_order;
-varying vec3 dissolve_rest;
 #endif
 
 #ifdef DISSOLVE_TEXTURE
 uniform sampler2D dissolve_pattern : filter_linear, repeat_enable;
-varying vec2 dissolve_uv;
 #endif
 
 #ifdef DISSOLVE_GRADIENT
@@ -48,18 +52,23 @@ uniform sampler2D dissolve_gradient : filter_linear, repeat_disable;
 uniform vec3 dissolve_interior;
 #endif
 
-float dissolve_grain(vec3 _at) {
+float dissolve_grain(vec3 _world) {
+#ifdef DISSOLVE_WORLD_SPACE
+	vec3 _at = (dissolve_to_noise * vec4(_world, 1.0)).xyz;
+#else
+	vec3 _at = (dissolve_to_noise * vec4(dissolve_rest.xyz, 1.0)).xyz;
+#endif
 	return textureLod(dissolve_noise, _at, 0.0).r + 0.14 * textureLod(dissolve_noise, _at.zxy * 3.71, 0.0).r - 0.57;
 }
 
 // The surface is gone where this is below the threshold.
-float dissolve_key(float _grain) {
+float dissolve_key(float _grain, vec2 _uv) {
 #if defined(DISSOLVE_AXIS)
-	float _order = dot(dissolve_order, vec4(dissolve_rest, 1.0));
+	float _order = dot(dissolve_order, vec4(dissolve_rest.xyz, 1.0));
 #elif defined(DISSOLVE_POINT)
-	float _order = distance(dissolve_rest, dissolve_order.xyz) * dissolve_order.w;
+	float _order = distance(dissolve_rest.xyz, dissolve_order.xyz) * dissolve_order.w;
 #elif defined(DISSOLVE_TEXTURE)
-	float _order = textureLod(dissolve_pattern, dissolve_uv, 0.0).r;
+	float _order = textureLod(dissolve_pattern, _uv, 0.0).r;
 #else
 	float _order = 0.0;
 #endif
@@ -73,13 +82,12 @@ uniform mat4 dissolve_volume_frames[8];
 uniform vec4 dissolve_volume_shapes[8];
 // Metres in a unit (negative when inverted), roughness in metres, 1 for a plane, and 1 / the edge's width.
 uniform vec4 dissolve_volume_traits[8];
-varying vec3 dissolve_world;
 
 // The distance to the nearest volume, in edge widths; negative inside it.
-float dissolve_volume_depth(float _grain) {
+float dissolve_volume_depth(float _grain, vec3 _world) {
 	float _depth = 10000.0;
 	for (int _index = 0; _index < dissolve_volume_count; _index++) {
-		vec3 _at = (dissolve_volume_frames[_index] * vec4(dissolve_world, 1.0)).xyz;
+		vec3 _at = (dissolve_volume_frames[_index] * vec4(_world, 1.0)).xyz;
 		vec4 _shape = dissolve_volume_shapes[_index];
 		vec4 _traits = dissolve_volume_traits[_index];
 		vec3 _beyond = abs(_at) - _shape.xyz;

@@ -1,7 +1,18 @@
 // Belongs at the end of fragment(): a texture read after a discard has no derivatives. See cut.gdshaderinc.
 {
-	float _grain = dissolve_grain(dissolve_noise_at);
-	float _key = dissolve_key(_grain);
+#ifdef DISSOLVE_TWO_VARYINGS
+	vec3 _world = dissolve_world.xyz;
+	vec2 _uv = vec2(dissolve_rest.w, dissolve_world.w);
+#else
+	vec3 _world = (INV_VIEW_MATRIX * vec4(VERTEX, 1.0)).xyz;
+#ifdef DISSOLVE_TEXTURE
+	vec2 _uv = vec2(dissolve_rest.w, UV.y);
+#else
+	vec2 _uv = vec2(0.0);
+#endif
+#endif
+	float _grain = dissolve_grain(_world);
+	float _key = dissolve_key(_grain, _uv);
 	float _strength = dissolve_front.w;
 	// 0 at the cut, 1 at the edge's outer rim, and negative where the surface is gone.
 #ifdef DISSOLVE_FILAMENTS
@@ -11,7 +22,7 @@
 	float _depth = (_key - dissolve_front.x) * dissolve_front.y;
 #endif
 #ifdef DISSOLVE_VOLUMES
-	float _volume_depth = dissolve_volume_depth(_grain);
+	float _volume_depth = dissolve_volume_depth(_grain, _world);
 	if (_volume_depth < _depth) {
 		_depth = _volume_depth;
 		_strength = 1.0;

@@ -18,23 +18,18 @@
 	vec3 _rest = (dissolve_to_rest * vec4(VERTEX, 1.0)).xyz;
 #endif
 
-#ifdef DISSOLVE_WORLD_SPACE
-	dissolve_noise_at = (dissolve_to_noise * vec4(_world, 1.0)).xyz;
-#else
-	dissolve_noise_at = (dissolve_to_noise * vec4(_rest, 1.0)).xyz;
-#endif
-#ifdef DISSOLVE_USES_REST
-	dissolve_rest = _rest;
-#endif
 #ifdef DISSOLVE_TEXTURE
-	dissolve_uv = UV;
+	vec2 _uv = UV;
+#else
+	vec2 _uv = vec2(0.0);
 #endif
-#ifdef DISSOLVE_VOLUMES
-	dissolve_world = _world;
+	dissolve_rest = vec4(_rest, _uv.x);
+#ifdef DISSOLVE_TWO_VARYINGS
+	dissolve_world = vec4(_world, _uv.y);
 #endif
 
 #ifdef DISSOLVE_FILAMENTS
-	float _key = dissolve_key(dissolve_grain(dissolve_noise_at));
+	float _key = dissolve_key(dissolve_grain(_world), _uv);
 #ifdef DISSOLVE_WORLD_VERTEX
 	VERTEX += dissolve_stream(_key, _world, NORMAL);
 #else

@@ -9,7 +9,7 @@ uniform vec4 tint;
 // Tints the glow over a dot's life, from right to left; in sRGB.
 uniform sampler2D glow_gradient : hint_default_white, filter_linear, repeat_disable;
 
-varying flat vec3 dot_albedo;
+// Some Vulkan devices leave a shader one varying, so the albedo goes in COLOR.
 varying flat vec3 dot_emission;
 
 struct Dot {

@@ -21,12 +21,12 @@ void vertex() {
 	vec3 centre = mat3(VIEW_MATRIX) * (speck.position - INV_VIEW_MATRIX[3].xyz);
 	VERTEX = centre + mat3(VIEW_MATRIX) * turned(orientation * VERTEX, axis, speck.turn) * speck.size;
 	NORMAL = mat3(VIEW_MATRIX) * turned(orientation * NORMAL, axis, speck.turn);
-	dot_albedo = speck.albedo;
+	COLOR.rgb = speck.albedo;
 	dot_emission = speck.emission;
 }
 
 void fragment() {
-	ALBEDO = dot_albedo;
+	ALBEDO = COLOR.rgb;
 	EMISSION = dot_emission;
 	ROUGHNESS = 0.85;
 #ifdef DISSOLVE_STENCIL

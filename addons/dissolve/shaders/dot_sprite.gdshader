@@ -9,14 +9,14 @@ void vertex() {
 	// Twice a cube's width, as most of a soft sprite is faint.
 	VERTEX = mat3(VIEW_MATRIX) * (speck.position - INV_VIEW_MATRIX[3].xyz) + VERTEX * speck.size * 2.0;
 	NORMAL = normalize(vec3(0.0, 0.0, 1.0) + VIEW_MATRIX[1].xyz * 0.7);
-	dot_albedo = speck.albedo;
+	COLOR.rgb = speck.albedo;
 	dot_emission = speck.emission;
 }
 
 void fragment() {
 	vec2 offset = UV * 2.0 - 1.0;
 	float inside = max(1.0 - dot(offset, offset), 0.0);
-	ALBEDO = dot_albedo;
+	ALBEDO = COLOR.rgb;
 	EMISSION = dot_emission;
 	ALPHA = inside * inside * inside;
 }

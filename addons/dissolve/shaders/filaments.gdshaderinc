@@ -61,7 +61,7 @@ float dissolve_flecks(float _key, float _pixel_size, out float _soot) {
 	// Distant flecks get wider rings, or their glow would be thinner than a pixel.
 	float _ring = mix(dissolve_fleck_look.y * (1.0 - max(_ahead, 0.0)), dissolve_fleck_look.z, smoothstep(0.0, 0.2, _phase));
 	_ring *= 2.0 - _tiles / dissolve_fleck_layout.x;
-	float _depth = (dissolve_mask(dissolve_rest * _tiles) - _level) / max(_ring, 1e-5);
+	float _depth = (dissolve_mask(dissolve_rest.xyz * _tiles) - _level) / max(_ring, 1e-5);
 	// Ahead of the front, cracks glow but do not yet open.
 	return _phase > 0.0 ? _depth : max(_depth, _ahead * 0.5);
 }

@@ -19,10 +19,18 @@ uniform int dissolve_first_cell;
 uniform mat4 dissolve_camera_projection;
 uniform vec2 dissolve_camera_size;
 
-// The bits of the spot's offset, and its SCREEN_UV in two halves.
+// The top 30 bits of the spot's offset, each above two bits of a pixel scale's exponent; and its SCREEN_UV in two halves.
 varying flat uvec4 dissolve_place;
+
 // How much farther apart the real camera's pixels lie on the surface than a cell's do.
-varying flat float dissolve_pixel_scale;
+float dissolve_scale_of(uint _exponent) {
+	return exp2(float(_exponent) / 4.0 - 4.0);
+}
+
+float dissolve_pixel_scale() {
+	uvec3 _bits = dissolve_place.xyz & uvec3(3u);
+	return dissolve_scale_of((_bits.x << 4u) | (_bits.y << 2u) | _bits.z);
+}
 
 vec4 dissolve_attribute(int _spot, int _slot) {
 	int _texel = _spot * 12 + _slot;

@@ -16,15 +16,16 @@ void vertex() {
 	// The corners lie a hair apart on the surface, so that derivatives give its slope and never zero.
 	vec3 _world = (MODEL_MATRIX * vec4(_point.xyz, 1.0)).xyz;
 	vec3 _to_camera = INV_VIEW_MATRIX[3].xyz - _world;
-	float _hair = 0.00002 * length(_to_camera) + 0.0000005 * length(_world);
+	float _least = 0.00002 * length(_to_camera) + 0.0000005 * length(_world) + 0.0000001;
+	float _pixel = 2.0 * abs((_lens * (VIEW_MATRIX * vec4(_world, 1.0))).w / _lens[1][1]) / dissolve_camera_size.y;
+	uint _exponent = uint(clamp(4.0 * log2(max(_pixel / _least, 0.0625)) + 16.0, 0.0, 63.0));
+	float _hair = max(_pixel / dissolve_scale_of(_exponent), _least);
 	vec3 _right = normalize(cross(abs(_normal.y) < 0.9 ? vec3(0.0, 1.0, 0.0) : vec3(1.0, 0.0, 0.0), _normal.xyz));
 	vec3 _down = cross(_right, _normal.xyz);
 	vec3 _world_right = mat3(MODEL_MATRIX) * _right;
 	vec3 _world_down = mat3(MODEL_MATRIX) * _down;
 	_down *= dot(cross(_world_down, _world_right), _to_camera) < 0.0 ? -1.0 : 1.0;
 	vec2 _apart = _corner * _hair / max(vec2(length(_world_right), length(_world_down)), 0.000001);
-	float _depth = (_lens * (VIEW_MATRIX * vec4(_world, 1.0))).w;
-	dissolve_pixel_scale = 2.0 * abs(_depth / _lens[1][1]) / (dissolve_camera_size.y * max(_hair, 0.0000001));
 
 	vec3 _step = _right * _apart.x + _down * _apart.y;
 	VERTEX = _point.xyz + _step;
@@ -71,7 +72,8 @@ void vertex() {
 	}
 	uvec2 _screen = uvec2(fract(0.5 * _clip.xy / _clip.w + 0.5) * 65535.0);
 	vec3 _offset = mat3(INV_VIEW_MATRIX) * (_drawn - _unmoved);
-	dissolve_place = uvec4(floatBitsToUint(_offset), (_screen.x << 16u) | _screen.y);
+	uvec3 _low_bits = uvec3(_exponent >> 4u, _exponent >> 2u, _exponent) & uvec3(3u);
+	dissolve_place = uvec4((floatBitsToUint(_offset) >> 2u << 2u) | _low_bits, (_screen.x << 16u) | _screen.y);
 
 	int _columns = int(VIEWPORT_SIZE.x) / 8;
 	int _index = dissolve_first_cell + INSTANCE_ID;

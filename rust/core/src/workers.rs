@@ -14,7 +14,7 @@ const MAX_THREADS: usize = 3;
 /// Starts its threads when they are first needed. Dropping it cancels all jobs and joins the threads.
 pub struct WorkerPool {
     size: usize,
-    /// Holds `None` where no thread can be started, as on the web.
+    /// Holds `None` where it has no threads, or none can be started.
     threads: OnceLock<Option<(ThreadPool, Vec<JoinHandle<()>>)>>,
     state: Arc<PoolState>,
 }
@@ -67,8 +67,11 @@ impl<T> Job<T> {
 }
 
 impl Default for WorkerPool {
-    /// Leaves a core to the main thread.
+    /// Leaves a core to the main thread. A browser starts a thread only between frames, so a wait for one could hang.
     fn default() -> Self {
+        if cfg!(target_family = "wasm") {
+            return Self::new(0);
+        }
         let cores = thread::available_parallelism().map_or(1, usize::from);
         Self::new((cores - 1).clamp(1, MAX_THREADS))
     }

@@ -37,6 +37,18 @@ pub enum Role {
     Reveal,
 }
 
+/// How many varyings a shader has room to give a cut.
+#[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
+pub enum Varyings {
+    /// The one or two that it wants.
+    #[default]
+    All,
+    /// The world position and `v` are then the fragment's, and so have been through the material's `vertex()`.
+    One,
+    /// The cut is left out.
+    Zero,
+}
+
 /// One variant of the cut.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 pub struct Features {
@@ -56,11 +68,28 @@ pub struct Features {
     pub volumes: bool,
     /// The surface streams off in filaments.
     pub filaments: bool,
+    /// See [`fit_varyings`].
+    pub varyings: Varyings,
+}
+
+/// `cuts` as they fit a shader with `free` varyings left. A revealed material keeps its own cut before all others.
+pub fn fit_varyings(cuts: &[Features], free: usize) -> Vec<Features> {
+    let wanted =
+        |cut: &Features| 1 + usize::from(cut.world_space || cut.volumes || cut.order == Order::Texture);
+    let mut fitted = cuts.to_vec();
+    if cuts.iter().map(wanted).sum::<usize>() > free {
+        let mut by_need: Vec<_> = fitted.iter_mut().collect();
+        by_need.sort_by_key(|cut| cut.role != Role::Reveal);
+        for (place, cut) in by_need.into_iter().enumerate() {
+            cut.varyings = if place < free.max(1) { Varyings::One } else { Varyings::Zero };
+        }
+    }
+    fitted
 }
 
 impl Features {
     pub(super) fn fills_interior(&self) -> bool {
-        self.interior && self.role == Role::Base
+        self.interior && self.role == Role::Base && self.varyings != Varyings::Zero
     }
 
     pub(super) fn defines(&self, code: &str, outline: &Outline) -> String {
@@ -79,6 +108,7 @@ impl Features {
             ("CULLED_FRONT", culling == Some("cull_front")),
             ("VOLUMES", self.volumes),
             ("FILAMENTS", self.filaments && self.role != Role::Reveal),
+            ("ONE_VARYING", self.varyings == Varyings::One),
             ("UNSHADED", outline.has_mode(code, "unshaded")),
             ("WORLD_VERTEX", outline.has_mode(code, "world_vertex_coords")),
         ];

@@ -10,7 +10,7 @@ mod spot_query;
 mod traits;
 
 use self::editor::Editor;
-pub use self::features::{Features, Order, Rest, Role};
+pub use self::features::{Features, Order, Rest, Role, Varyings, fit_varyings};
 pub use self::instance_uniforms::without_instance_uniforms;
 use self::outline::{Outline, Token, tokens};
 pub use self::sources::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, dot_shader};
@@ -71,9 +71,12 @@ pub fn splice(code: &str, cuts: &[Features]) -> Result<Spliced, SpliceError> {
         let declarations = cut.defines(code, &editor.outline) + &sources::declarations();
         let (prefix, [declarations, own_vertex, own_unculled, own_fragment]) =
             editor.rename([&declarations, sources::VERTEX, sources::UNCULLED, sources::FRAGMENT]);
+        prefixes.push(prefix);
+        if cut.varyings == Varyings::Zero {
+            continue;
+        }
         unculled = own_unculled;
         editor.declare(&declarations);
-        prefixes.push(prefix);
         vertex += &own_vertex;
         fragment += &own_fragment;
         if cuts.len() > 1 {

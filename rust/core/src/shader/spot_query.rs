@@ -70,7 +70,7 @@ fn with_pixel_derivatives(code: &str, prefix: &str) -> String {
         match &code[span.clone()] {
             "(" => calls.push(is_derivative(&code[previous.clone()]).then_some(previous.start)),
             ")" => edits.extend(calls.pop().flatten().into_iter().flat_map(|start| {
-                [(start..start, format!("({prefix}pixel_scale * ")), (span.end..span.end, ")".to_owned())]
+                [(start..start, format!("({prefix}pixel_scale() * ")), (span.end..span.end, ")".to_owned())]
             })),
             _ => {}
         }

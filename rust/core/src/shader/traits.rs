@@ -13,6 +13,8 @@ pub struct Traits {
     pub draws_behind: bool,
     /// It can change while the material's values stay the same: with `TIME`, or a global uniform.
     pub is_animated: bool,
+    /// How many of the device's varyings it takes itself.
+    pub varyings: usize,
     /// It is drawn only where the stencil buffer passes this.
     pub stencil_test: Option<StencilTest>,
 }
@@ -72,9 +74,18 @@ impl Traits {
             draws_behind: has("cull_front") || has("depth_test_inverted"),
             is_animated: words.contains(&"TIME")
                 || words.windows(2).any(|pair| pair == ["global", "uniform"]),
+            varyings: words.split(|&word| word == ";" || word == "}").map(varying_slots).sum(),
             stencil_test: comparison
                 .filter(|_| outline.has_mode(code, "read"))
                 .map(|comparison| StencilTest { comparison, reference: numbers.next().unwrap_or(0) }),
         }
     }
+}
+
+/// As the engine counts them: one for each column of each element.
+fn varying_slots(statement: &[&str]) -> usize {
+    let columns = statement.iter().find_map(|word| word.strip_prefix("mat")?.parse().ok());
+    let elements = statement.windows(2).find_map(|pair| pair[1].parse().ok().filter(|_| pair[0] == "["));
+    usize::from(statement.contains(&"varying"))
+        * columns.unwrap_or(1_usize).saturating_mul(elements.unwrap_or(1)).min(256)
 }

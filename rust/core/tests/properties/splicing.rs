@@ -1,5 +1,6 @@
 use dissolve_core::shader::{
-    Features, MAX_SHADER_BYTES, SpliceError, includes_cut, mask_tiles, splice, without_instance_uniforms,
+    Features, MAX_SHADER_BYTES, SpliceError, Traits, dot_shader, includes_cut, mask_tiles, splice,
+    without_instance_uniforms,
 };
 use proptest::prelude::*;
 
@@ -117,4 +118,13 @@ proptest! {
         prop_assert!(mask_tiles(&code).is_err() || has_header);
         prop_assert!(!includes_cut(&code) && without_instance_uniforms(&code).1.iter().all(|name| code.contains(name)));
     }
+}
+
+#[test]
+fn the_dots_take_one_varying_and_a_shaders_own_are_counted_as_the_engine_does() {
+    for is_soft in [false, true] {
+        assert_eq!(Traits::of(&dot_shader(is_soft, None)).varyings, 1);
+    }
+    let code = "shader_type spatial; void f() {} varying flat mat3 a; varying vec2 b[4]; uniform mat4 c[9];";
+    assert_eq!(Traits::of(code).varyings, 7);
 }

@@ -99,7 +99,7 @@ fn a_discarded_spot_is_told_from_one_that_was_not_drawn() {
 #[test]
 fn derivatives_are_scaled_whole_however_they_nest() {
     let code = query("float line(float x) { return 1.0 / fwidth(dFdxFine (x) * (2.0)); }");
-    let scale = "(dissolve_pixel_scale * ";
+    let scale = "(dissolve_pixel_scale() * ";
     assert!(code.contains(&format!("1.0 / {scale}fwidth({scale}dFdxFine (x)) * (2.0)));")), "{code}");
 }
 

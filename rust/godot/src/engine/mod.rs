@@ -2,10 +2,11 @@
 
 pub mod connection;
 pub mod convert;
+pub mod optional;
 pub mod report;
 pub mod resource_cache;
 
-use godot::classes::{DisplayServer, Engine};
+use godot::classes::{DisplayServer, Engine, RenderingServer};
 use godot::prelude::*;
 
 pub fn scene_tree() -> Option<Gd<SceneTree>> {
@@ -19,6 +20,17 @@ pub fn is_editor() -> bool {
 /// A headless server runs effects, but makes no materials or instances.
 pub fn is_headless() -> bool {
     DisplayServer::singleton().get_name() == "headless"
+}
+
+/// The varyings that Forward+ or Mobile leaves to a shader on this device. Compatibility sets no limit of its own.
+pub fn free_varyings() -> usize {
+    // `LIMIT_MAX_SHADER_VARYINGS`, which has no name in the API, and those that the renderers take for themselves.
+    const LIMIT: i32 = 48;
+    const RESERVED: usize = 15;
+    // By name, so that RenderingDevice is not bound.
+    let device = RenderingServer::singleton().call("get_rendering_device", &[]).try_to::<Gd<Object>>();
+    let limit = device.ok().map(|mut device| device.call("limit_get", vslice![LIMIT]).to::<i64>() as usize);
+    limit.filter(|&limit| limit > RESERVED).map_or(usize::MAX, |limit| limit - RESERVED)
 }
 
 /// `node` and its ancestors.

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::{Assets, Kind, PartId, Source};
 use crate::engine::convert::{ToCore, ToEngine};
 use crate::engine::hash_of;
+use crate::engine::optional::GridMapMethods;
 
 /// An item of a MeshLibrary that has a mesh.
 pub struct Tile {

@@ -11,6 +11,7 @@ use super::tree_watch::TreeWatch;
 use super::{Assets, Source};
 use crate::engine::connection::Connection;
 use crate::engine::convert::ToCore;
+use crate::engine::optional::GridMapMethods;
 use crate::engine::report;
 
 /// Nodes in this group are left alone, with their children.

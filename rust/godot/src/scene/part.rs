@@ -17,6 +17,7 @@ use super::listing::Entry;
 use super::skin::SkinBinding;
 use super::{Kind, Look, Looks, Source, albedo, camera_of, flats};
 use crate::engine::convert::ToCore;
+use crate::engine::optional::SoftBodyMethods;
 use crate::engine::resource_cache::ChangeFlag;
 
 /// What places a part's vertices, besides its node.

@@ -14,6 +14,7 @@ use rustc_hash::FxHasher;
 use super::grid::{self, CellGroup};
 use super::{flats, look};
 use crate::engine::convert::ToCore;
+use crate::engine::optional::{CsgMethods, GridMapMethods};
 
 const ACCESSORY_CLASSES: [&str; 6] =
     ["GPUParticles3D", "CPUParticles3D", "Light3D", "Decal", "FogVolume", "OccluderInstance3D"];

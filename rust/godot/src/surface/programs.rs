@@ -3,12 +3,13 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
-use dissolve_core::shader::{self, DEFAULT_MATERIAL, FALLBACK_MATERIAL, Features, Traits};
+use dissolve_core::shader::{self, DEFAULT_MATERIAL, FALLBACK_MATERIAL, Features, Traits, fit_varyings};
 use godot::classes::{RenderingServer, Shader};
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::uniforms::Uniform;
+use crate::engine::free_varyings;
 
 /// Beyond this many, programs that no effect uses are dropped.
 const KEPT_PROGRAMS: usize = 512;
@@ -89,10 +90,11 @@ impl Program {
 
     fn build(&self, splice: &Splice, is_for_copy: bool) -> Result<Rc<SplicedShader>, String> {
         let (mut shader, mut names) = (Shader::new_gd(), Vec::new());
+        let fitted = |cuts| fit_varyings(cuts, free_varyings().saturating_sub(self.traits.varyings));
         let spliced = match (splice, &self.own_source) {
             (Splice::TileMask, _) => shader::mask_tiles(&self.code),
             (Splice::SpotQuery, _) => shader::spot_query(&self.code),
-            (Splice::Cuts(cuts), None) => shader::splice(&self.code, cuts),
+            (Splice::Cuts(cuts), None) => shader::splice(&self.code, &fitted(cuts)),
             (Splice::Cuts(cuts), Some((source, path))) if cuts.len() == 1 => {
                 // Relative includes are found from the shader's path.
                 shader.set_path_cache(&format!("{path}.dissolve"));
