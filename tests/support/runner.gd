@@ -29,6 +29,8 @@ static func run_suite(host):
 			await case.call(method.name)
 			if case.checks == 0 and not case.is_skipped:
 				printerr("FAILED: it checks nothing")
+			if case.is_skipped:
+				printerr("SKIPPED: ", title)
 			count += 0 if case.is_skipped else 1
 			await case.clean_up()
 			case.free()

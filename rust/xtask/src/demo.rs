@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
+use crate::platform::{Platform, web};
 use crate::session::{Renderer, Session, run_audited};
 use crate::{files, project};
 
@@ -32,4 +33,22 @@ pub fn run(model: Option<&Path>, renderer: Renderer) -> Result<()> {
     run_audited(&mut godot, "demo")?;
     println!("The frames are in {}", frames.display());
     Ok(())
+}
+
+/// Exports it for browsers with no threads, which any host can serve, and then serves it if it `should_serve`.
+pub fn run_on_web(should_serve: bool) -> Result<()> {
+    let (session, project) = (Session::without_library()?, files::scratch("projects/gallery"));
+    files::remove(&project)?;
+    files::copy_folder(&files::root().join("godot_project"), &project)?;
+    let template =
+        Platform::Web.templates(&session)?.into_iter().next().context("there is no web template")?;
+    let game = template.export(&session, &project, &files::scratch("gallery"), false)?;
+    println!("The gallery is exported to {}", game.path.display());
+    if !should_serve {
+        return Ok(());
+    }
+    drop(session);
+    let server = web::Server::new(&game.path)?;
+    println!("Open {} in a browser. Ctrl+C stops the server.", server.address());
+    server.serve()
 }

@@ -9,24 +9,42 @@ use anyhow::{Context, Result};
 use xshell::cmd;
 use zip::write::SimpleFileOptions;
 
-use crate::{files, library};
+use crate::files;
+use crate::library::{self, Release};
 
-/// Builds for this machine, and zips that with any other platforms' libraries that are in the addon.
-pub fn pack() -> Result<PathBuf> {
-    library::build(None)?;
+/// Zips the addon with `releases` and this machine's library, and with any other platforms' that are in its `bin`.
+pub fn pack(releases: &[Release]) -> Result<PathBuf> {
+    let host = Release::of_linux_host();
+    let releases: Vec<_> =
+        releases.iter().copied().chain(host.filter(|host| !releases.contains(host))).collect();
+    releases.iter().try_for_each(|release| release.set_up())?;
+    if host.is_none() {
+        library::build(None)?;
+    }
+    let mut contents = BTreeMap::from([("THIRD_PARTY_NOTICES.md".into(), notices()?.into_bytes())]);
+    for file in files::list(&files::addon())? {
+        contents.insert(file.clone(), fs::read(files::addon().join(file))?);
+    }
+    for release in releases {
+        contents.insert(release.place()?, release.build()?);
+    }
+
     let path = files::scratch("dist").join(format!("dissolve-{}.zip", env!("CARGO_PKG_VERSION")));
     files::write(&path, "")?;
     let mut zip = zip::ZipWriter::new(File::create(&path)?);
-    let mut add = |name: &Path, bytes: &[u8]| {
+    for (name, bytes) in contents {
         zip.start_file_from_path(Path::new("addons/dissolve").join(name), SimpleFileOptions::default())?;
-        anyhow::Ok(zip.write_all(bytes)?)
-    };
-    for file in files::list(&files::addon())? {
-        add(&file, &fs::read(files::addon().join(&file))?)?;
+        zip.write_all(&bytes)?;
     }
-    add("THIRD_PARTY_NOTICES.md".as_ref(), notices()?.as_bytes())?;
     zip.finish()?;
     Ok(path)
+}
+
+/// Puts the addon from `zip` in the place of any that `project` has.
+pub fn unpack(zip: &Path, project: &Path) -> Result<()> {
+    files::remove(&project.join("addons/dissolve"))?;
+    zip::ZipArchive::new(File::open(zip)?)?.extract(project)?;
+    crate::project::list_extension(project)
 }
 
 /// The crates that are compiled into the library or bake its data, and their licence files.
@@ -38,8 +56,7 @@ fn notices() -> Result<String> {
         .lines()
         .filter_map(|line| line.split(' ').next().zip(line.split(' ').nth(1)?.strip_prefix('v')))
         .collect();
-    let metadata: serde_json::Value =
-        serde_json::from_str(&cmd!(shell, "cargo metadata --format-version 1").read()?)?;
+    let metadata = files::cargo_metadata()?;
 
     let mut notices = String::from(
         "# Third-party notices\n\nDissolve is built with these Rust crates. The source of each is published under its name and version, and at its repository.\n\n| Crate | Version | Licence | Repository |\n|---|---|---|---|\n",

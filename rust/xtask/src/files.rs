@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
 pub fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("xtask is two levels down").to_owned()
@@ -25,6 +25,11 @@ pub fn shell() -> Result<Shell> {
     let shell = Shell::new()?;
     shell.change_dir(root());
     Ok(shell)
+}
+
+pub fn cargo_metadata() -> Result<serde_json::Value> {
+    let shell = shell()?;
+    Ok(serde_json::from_str(&cmd!(shell, "cargo metadata --format-version 1").read()?)?)
 }
 
 /// The files under `folder` in order, relative to it, without hidden ones.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use xshell::cmd;
 
 use crate::session::{Renderer, Session, run_audited};
-use crate::{files, project};
+use crate::{files, project, tools};
 
 const GDTOOLKIT: &str = "gdtoolkit==4.5.0";
 
@@ -13,13 +13,7 @@ pub fn run() -> Result<()> {
     cmd!(shell, "cargo fmt --all --check").run()?;
     cmd!(shell, "cargo clippy --workspace --all-targets -- --deny warnings").run()?;
 
-    let environment = files::scratch("gdtoolkit");
-    let tools = environment.join(if cfg!(windows) { "Scripts" } else { "bin" });
-    if which::which(tools.join("gdlint")).is_err() {
-        let python = if cfg!(windows) { "python" } else { "python3" };
-        cmd!(shell, "{python} -m venv {environment}").run()?;
-        cmd!(shell, "{tools}/python -m pip install --quiet {GDTOOLKIT}").run()?;
-    }
+    let tools = tools::python_programs(&[GDTOOLKIT])?;
     cmd!(shell, "{tools}/gdlint godot_project tests").run()?;
 
     // The gallery's settings make an untyped declaration an error.

@@ -26,9 +26,11 @@ pub fn stage(name: &str, main_scene: &str, settings: &str) -> Result<PathBuf> {
     files::copy_folder(&files::root().join("tests"), &project.join("tests"))?;
     install_addon(&project)?;
     files::write(&project.join(".godot/global_script_class_cache.cfg"), "list=[]\n")?;
+    // Of two values of one setting, the later holds.
+    let own = std::fs::read_to_string(project.join("project.godot"))?;
     files::write(
-        &project.join("override.cfg"),
-        format!("[application]\nrun/main_scene=\"{main_scene}\"\n{settings}"),
+        &project.join("project.godot"),
+        format!("{own}\n[application]\nrun/main_scene=\"{main_scene}\"\n{settings}"),
     )?;
     Ok(project)
 }

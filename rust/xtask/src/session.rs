@@ -1,5 +1,6 @@
 //! Runs Godot: on the user's display, or else on a virtual one.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -9,10 +10,11 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::engine::{Engine, install_packages};
+use crate::engine::Engine;
+use crate::tools::install_packages;
 use crate::{files, library, log_audit};
 
-const TIME_LIMIT: Duration = Duration::from_secs(45 * 60);
+pub const TIME_LIMIT: Duration = Duration::from_secs(45 * 60);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 #[value(rename_all = "snake_case")]
@@ -32,10 +34,17 @@ impl Renderer {
             Self::Headless => "headless",
         }
     }
+
+    /// Those that make Godot use it, with no sound.
+    pub fn arguments(self) -> Vec<&'static str> {
+        let own =
+            if self == Self::Headless { vec!["--headless"] } else { vec!["--rendering-method", self.name()] };
+        [vec!["--audio-driver", "Dummy"], own].concat()
+    }
 }
 
 /// A process that is ended on drop.
-struct Guarded(Child);
+pub struct Guarded(pub Child);
 
 impl Drop for Guarded {
     fn drop(&mut self) {
@@ -44,15 +53,21 @@ impl Drop for Guarded {
     }
 }
 
-/// An engine and a display for it, with the library built.
+/// An engine and a display for it.
 pub struct Session {
     pub engine: Engine,
     virtual_display: Option<(String, Guarded)>,
 }
 
 impl Session {
+    /// Builds the library too.
     pub fn open() -> Result<Self> {
         library::build(None)?;
+        Self::without_library()
+    }
+
+    /// For projects that get their addon from the zip.
+    pub fn without_library() -> Result<Self> {
         let has_display = !cfg!(target_os = "linux")
             || ["DISPLAY", "WAYLAND_DISPLAY"]
                 .iter()
@@ -82,15 +97,14 @@ impl Session {
     }
 
     pub fn program(&self, program: &Path, renderer: Renderer) -> Command {
+        let mut command = self.on_display(program);
+        command.envs(self.engine.environment.iter().cloned()).args(renderer.arguments());
+        command
+    }
+
+    pub fn on_display(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.envs(self.engine.environment.iter().cloned()).args(["--audio-driver", "Dummy"]);
-        if let Some((display, _)) = &self.virtual_display {
-            command.env("DISPLAY", display);
-        }
-        match renderer {
-            Renderer::Headless => command.arg("--headless"),
-            drawing => command.args(["--rendering-method", drawing.name()]),
-        };
+        command.envs(self.virtual_display.iter().map(|(display, _)| ("DISPLAY", display)));
         command
     }
 }
@@ -111,7 +125,7 @@ pub fn log_path(name: &str) -> PathBuf {
     files::scratch("logs").join(name).with_added_extension("log")
 }
 
-/// Runs `command` with its output in a log, which it gives. A failure, or anything unexpected in the log, is an error.
+/// Runs `command` with its output in a log, and gives that after an [`audit`].
 pub fn run_audited(command: &mut Command, name: &str) -> Result<String> {
     let path = log_path(name);
     files::write(&path, "")?;
@@ -137,12 +151,19 @@ pub fn run_audited(command: &mut Command, name: &str) -> Result<String> {
         }
         thread::sleep(Duration::from_millis(50));
     };
+    audit(name, status.code())
+}
+
+/// Gives the log of a run that ended with this exit `code`. Any but 0, or anything unexpected in the log, is an error.
+pub fn audit(name: &str, code: Option<i32>) -> Result<String> {
+    let path = log_path(name);
     let log = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
     let faults = log_audit::faults(&log);
     let shown = faults.iter().take(40).cloned().collect::<Vec<_>>().join("\n");
+    let ending = code.map_or("it crashed".into(), |code| format!("exit code {code}"));
     ensure!(
-        status.success() && faults.is_empty(),
-        "{name} failed ({status}); see {}\n{shown}",
+        code == Some(0) && faults.is_empty(),
+        "{name} failed ({ending}); see {}\n{shown}",
         path.display()
     );
     Ok(log)

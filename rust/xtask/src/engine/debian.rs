@@ -3,13 +3,14 @@
 //! Its whole dependency closure comes along, C library included, so the host's own libraries are left alone.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use super::Engine;
 use crate::files;
+use crate::tools::{apt_get, install_packages};
 
 const SUITE: &str = "forky";
 const PROGRAMS: [&str; 2] = ["godot", "godot-template-release"];
@@ -22,27 +23,6 @@ pub fn is_host() -> bool {
             .is_ok_and(|release| release.lines().any(|line| line == "ID=debian"))
 }
 
-/// Installs on the host the package of each `(program, package)` whose program is missing.
-pub fn install_packages(needs: &[(&str, &str)]) -> Result<()> {
-    let missing: Vec<&str> = needs
-        .iter()
-        .filter(|(program, _)| which::which(program).is_err())
-        .map(|(_, package)| *package)
-        .collect();
-    if missing.is_empty() {
-        return Ok(());
-    }
-    ensure!(which::which("apt-get").is_ok(), "please install {}", missing.join(" and "));
-    apt_get(&["update"])?;
-    apt_get(&[&["install", "--yes", "--no-install-recommends"], &missing[..]].concat())
-}
-
-fn apt_get(arguments: &[&str]) -> Result<()> {
-    let shell = Shell::new()?;
-    let as_root = if cmd!(shell, "id -u").read()? == "0" { "env" } else { "sudo" };
-    Ok(cmd!(shell, "{as_root} DEBIAN_FRONTEND=noninteractive apt-get -qq {arguments...}").run()?)
-}
-
 pub fn unpack(prefix: &Path) -> Result<Engine> {
     let (root, done) = (prefix.join("root"), prefix.join("unpacked-at"));
     let libraries = root.join("usr/lib/x86_64-linux-gnu");
@@ -51,7 +31,7 @@ pub fn unpack(prefix: &Path) -> Result<Engine> {
         eprintln!("Unpacking Debian's Godot into {}", prefix.display());
         install_packages(&[("patchelf", "patchelf")])?;
         files::remove(prefix)?;
-        extract_packages(&prefix.join("apt"), &root)?;
+        extract_packages(&prefix.join("apt"), &root, "amd64", &[&PROGRAMS[..], &DRIVERS].concat())?;
         relink(&root, &libraries)?;
         files::write(&done, prefix.as_os_str().as_encoded_bytes())?;
     }
@@ -62,6 +42,21 @@ pub fn unpack(prefix: &Path) -> Result<Engine> {
     ];
     let environment = drivers.into_iter().filter(|(name, _)| std::env::var_os(name).is_none()).collect();
     Ok(Engine { editor, template: Some(template), environment })
+}
+
+/// The root of an arm64 system, for an emulator, and the release template in it.
+pub fn unpack_arm64(prefix: &Path) -> Result<(PathBuf, PathBuf)> {
+    let (root, partial) = (prefix.join("root"), prefix.join("partial"));
+    if !root.is_dir() {
+        eprintln!("Unpacking Debian's Godot for arm64 into {}", prefix.display());
+        files::remove(prefix)?;
+        extract_packages(&prefix.join("apt"), &partial, "arm64", &PROGRAMS[1..])?;
+        // Programs name their loader as `/lib/...`, and the package that makes this link is never a dependency.
+        let shell = Shell::new()?;
+        cmd!(shell, "ln -sfT usr/lib {partial}/lib").quiet().run()?;
+        fs::rename(partial, &root)?;
+    }
+    Ok((root.clone(), root.join("usr/bin").join(PROGRAMS[1])))
 }
 
 fn mirror(shell: &Shell) -> Result<String> {
@@ -80,7 +75,7 @@ fn mirror(shell: &Shell) -> Result<String> {
     known()?.context("apt knows no Debian mirror")
 }
 
-fn extract_packages(apt: &Path, root: &Path) -> Result<()> {
+fn extract_packages(apt: &Path, root: &Path, architecture: &str, packages: &[&str]) -> Result<()> {
     let shell = Shell::new()?;
     for folder in ["lists/partial", "cache/archives/partial", "none"] {
         shell.create_dir(apt.join(folder))?;
@@ -103,11 +98,15 @@ fn extract_packages(apt: &Path, root: &Path) -> Result<()> {
     options.extend([
         "-qq".into(),
         "-oAcquire::Languages=none".into(),
+        format!("-oAPT::Architecture={architecture}"),
+        format!("-oAPT::Architectures::={architecture}"),
         format!("-oAPT::Sandbox::User={}", cmd!(shell, "id -un").read()?),
     ]);
     let options = &options;
     cmd!(shell, "apt-get {options...} update").quiet().run()?;
-    cmd!(shell, "apt-get {options...} install --yes --download-only --no-install-recommends {PROGRAMS...} {DRIVERS...}").quiet().run()?;
+    cmd!(shell, "apt-get {options...} install --yes --download-only --no-install-recommends {packages...}")
+        .quiet()
+        .run()?;
     for package in shell
         .read_dir(apt.join("cache/archives"))?
         .iter()

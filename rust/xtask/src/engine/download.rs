@@ -1,4 +1,4 @@
-//! Downloads an official build of Godot, checked against its published checksum.
+//! Downloads official builds of Godot, checked against their published checksums.
 
 use std::env::consts::{ARCH, OS};
 use std::io::Cursor;
@@ -11,7 +11,7 @@ use crate::files;
 
 pub const RELEASES: &str = "https://github.com/godotengine/godot/releases/download";
 pub const VERSION: &str = "4.6.3";
-const LARGEST_DOWNLOAD: u64 = 1 << 30;
+const LARGEST_DOWNLOAD: u64 = 1 << 31;
 
 /// This machine's archive, and the program in it.
 fn names(version: &str) -> Result<(String, String)> {
@@ -27,11 +27,33 @@ fn names(version: &str) -> Result<(String, String)> {
     Ok((archive + ".zip", program))
 }
 
-/// The program in `folder`, which is first downloaded from `releases` if it is not there.
+/// The editor in `folder`, which is first downloaded from `releases` if it is not there.
 pub fn fetch(releases: &str, version: &str, folder: &Path) -> Result<PathBuf> {
     let (archive, program) = names(version)?;
-    if folder.join(&program).is_file() {
-        return Ok(folder.join(program));
+    unpack(releases, version, &archive, &[&program], folder)
+        .context("set GODOT to use a Godot that you have")?;
+    Ok(folder.join(program))
+}
+
+/// The folder that holds the export templates with these `names`.
+pub fn fetch_templates(releases: &str, version: &str, names: &[&str], folder: &Path) -> Result<PathBuf> {
+    let entries: Vec<String> = names.iter().map(|name| format!("templates/{name}")).collect();
+    unpack(releases, version, &format!("Godot_v{version}-stable_export_templates.tpz"), &entries, folder)
+        .context("set GODOT_TEMPLATE to use an export template that you have")?;
+    Ok(folder.join("templates"))
+}
+
+/// Downloads `archive` into `folder`, unless all of `needed` are there.
+fn unpack(
+    releases: &str,
+    version: &str,
+    archive: &str,
+    needed: &[impl AsRef<Path>],
+    folder: &Path,
+) -> Result<()> {
+    let is_whole = |folder: &Path| needed.iter().all(|file| folder.join(file).is_file());
+    if is_whole(folder) {
+        return Ok(());
     }
     let get = |file: &str| {
         let address = format!("{releases}/{version}-stable/{file}");
@@ -39,12 +61,12 @@ pub fn fetch(releases: &str, version: &str, folder: &Path) -> Result<PathBuf> {
         let bytes = ureq::get(&address)
             .call()
             .and_then(|mut response| response.body_mut().with_config().limit(LARGEST_DOWNLOAD).read_to_vec());
-        bytes.with_context(|| format!("downloading {address}; set GODOT to use a Godot that you have"))
+        bytes.with_context(|| format!("downloading {address}"))
     };
     let sums = String::from_utf8(get("SHA512-SUMS.txt")?)?;
-    let published = sums.lines().find_map(|line| line.strip_suffix(&archive)?.split_whitespace().next());
+    let published = sums.lines().find_map(|line| line.strip_suffix(archive)?.split_whitespace().next());
     let published = published.with_context(|| format!("no checksum is published for {archive}"))?;
-    let bytes = get(&archive)?;
+    let bytes = get(archive)?;
     ensure!(
         hex::encode(Sha512::digest(&bytes)) == published,
         "{archive} does not match its published checksum"
@@ -54,9 +76,8 @@ pub fn fetch(releases: &str, version: &str, folder: &Path) -> Result<PathBuf> {
     let partial = folder.with_added_extension("partial");
     [&partial, folder].into_iter().try_for_each(files::remove)?;
     zip::ZipArchive::new(Cursor::new(bytes))?.extract(&partial)?;
-    ensure!(partial.join(&program).is_file(), "{archive} does not hold {program}");
-    std::fs::rename(&partial, folder)?;
-    Ok(folder.join(program))
+    ensure!(is_whole(&partial), "{archive} does not hold {}", needed[0].as_ref().display());
+    Ok(std::fs::rename(&partial, folder)?)
 }
 
 #[cfg(test)]
@@ -65,9 +86,8 @@ mod tests {
 
     use super::*;
 
-    /// Serves one release on loopback, with the checksum list that `sums` makes of the archive's name and digest.
-    fn serve(sums: impl Fn(&str, &str) -> String) -> String {
-        let (archive, program) = names("4.9").unwrap();
+    /// Serves an archive with one program on loopback, with the checksum list that `sums` makes of the archive's name and digest.
+    fn serve((archive, program): (String, String), sums: impl Fn(&str, &str) -> String) -> String {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
         zip.start_file(program, zip::write::SimpleFileOptions::default().unix_permissions(0o755)).unwrap();
         zip.write_all(b"the engine").unwrap();
@@ -90,8 +110,10 @@ mod tests {
 
     #[test]
     fn a_matching_download_is_unpacked_once() {
-        let (folder, server) =
-            (tempfile::tempdir().unwrap(), serve(|name, sum| format!("00  other.zip\r\n{sum}  {name}\r\n")));
+        let (folder, server) = (
+            tempfile::tempdir().unwrap(),
+            serve(names("4.9").unwrap(), |name, sum| format!("00  other.zip\r\n{sum}  {name}\r\n")),
+        );
         let program = fetch(&server, "4.9", &folder.path().join("4.9")).unwrap();
         assert_eq!(std::fs::read(&program).unwrap(), b"the engine");
         assert!(which::which(&program).is_ok(), "it is executable");
@@ -99,13 +121,22 @@ mod tests {
     }
 
     #[test]
+    fn templates_come_out_of_the_one_archive() {
+        let names = ("Godot_v4.9-stable_export_templates.tpz".into(), "templates/web.zip".into());
+        let (folder, server) =
+            (tempfile::tempdir().unwrap(), serve(names, |name, sum| format!("{sum}  {name}\n")));
+        let templates = fetch_templates(&server, "4.9", &["web.zip"], &folder.path().join("4.9")).unwrap();
+        assert_eq!(std::fs::read(templates.join("web.zip")).unwrap(), b"the engine");
+    }
+
+    #[test]
     fn a_wrong_or_missing_checksum_leaves_nothing() {
-        let wrong = serve(|name, sum| format!("{}  {name}\n", sum.replace('a', "b")));
-        let missing = serve(|_, sum| format!("{sum}  other.zip\n"));
+        let wrong = serve(names("4.9").unwrap(), |name, sum| format!("{}  {name}\n", sum.replace('a', "b")));
+        let missing = serve(names("4.9").unwrap(), |_, sum| format!("{sum}  other.zip\n"));
         for (server, complaint) in [(wrong, "does not match"), (missing, "no checksum")] {
             let folder = tempfile::tempdir().unwrap();
             let error = fetch(&server, "4.9", &folder.path().join("4.9")).unwrap_err();
-            assert!(error.to_string().contains(complaint), "{error}");
+            assert!(format!("{error:#}").contains(complaint), "{error:#}");
             assert_eq!(folder.path().read_dir().unwrap().count(), 0);
         }
     }

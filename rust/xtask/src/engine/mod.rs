@@ -9,7 +9,6 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-pub use self::debian::install_packages;
 use crate::files;
 
 #[derive(Clone)]
@@ -54,11 +53,33 @@ impl Engine {
         let version = version.as_deref().unwrap_or(download::VERSION);
         download::fetch(download::RELEASES, version, &files::scratch("engine").join(version)).map(at)
     }
+
+    /// The official export templates of its version with these `names`.
+    pub fn official_templates(&self, names: &[&str]) -> Result<Vec<PathBuf>> {
+        let printed = version_of(&self.editor).context("Godot gives no version")?;
+        let version = printed
+            .split_once(".stable")
+            .context("only stable versions of Godot have templates to download")?
+            .0;
+        let folder = files::scratch("engine").join(format!("{version}-templates"));
+        let folder = download::fetch_templates(download::RELEASES, version, names, &folder)?;
+        Ok(names.iter().map(|name| folder.join(name)).collect())
+    }
+}
+
+/// On Debian, the root of an arm64 system with the distribution's own release template in it, and that template.
+pub fn debian_arm64() -> Result<Option<(PathBuf, PathBuf)>> {
+    debian::is_host().then(|| debian::unpack_arm64(&files::scratch("engine/debian-arm64"))).transpose()
 }
 
 fn is_supported(program: &Path) -> bool {
-    let output = Command::new(program).args(["--headless", "--version"]).output();
-    output.is_ok_and(|output| String::from_utf8_lossy(&output.stdout).lines().any(is_supported_version))
+    version_of(program).is_some()
+}
+
+/// `None` unless it is a Godot that is supported.
+fn version_of(program: &Path) -> Option<String> {
+    let output = Command::new(program).args(["--headless", "--version"]).output().ok()?;
+    String::from_utf8_lossy(&output.stdout).lines().find(|line| is_supported_version(line)).map(str::to_owned)
 }
 
 fn is_supported_version(version: &str) -> bool {

@@ -1,6 +1,7 @@
 //! Runs the test suites.
 
 mod editor;
+mod platforms;
 mod release;
 
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use xshell::cmd;
 
+use crate::platform::Platform;
 use crate::session::{Renderer, Session, run_audited};
 use crate::{examples, files, project};
 
@@ -27,6 +29,9 @@ pub struct Selection {
     /// Runs only on this renderer
     #[arg(long)]
     renderer: Option<Renderer>,
+    /// Runs the behaviour and pixel suites in a game that is exported for this, in place of all others
+    #[arg(long, conflicts_with = "renderer")]
+    platform: Option<Platform>,
     /// Runs the random-action and soak tests at full length
     #[arg(long)]
     long: bool,
@@ -52,6 +57,21 @@ enum Suite {
     Release,
 }
 
+impl Selection {
+    fn wants(&self, suite: Suite) -> bool {
+        self.suite.is_none_or(|chosen| chosen == suite)
+    }
+
+    /// Godot's, and then the runner's.
+    fn arguments(&self, suite: Suite) -> Vec<String> {
+        let folder =
+            format!("{:?}", if suite == Suite::Threaded { Suite::Behaviour } else { suite }).to_lowercase();
+        let own = [format!("--suite={folder}"), format!("--filter={}", self.filter.as_deref().unwrap_or(""))];
+        let fixed = ["--resolution", "64x64", "--fixed-fps", "60", "--disable-vsync", "--"].into_iter();
+        fixed.chain(self.long.then_some("--long=true")).map(str::to_owned).chain(own).collect()
+    }
+}
+
 const PLAN: &[(Suite, &[Renderer])] = &[
     (Suite::Pixels, DRAWING),
     (Suite::Models, DRAWING),
@@ -64,7 +84,10 @@ const PLAN: &[(Suite, &[Renderer])] = &[
 ];
 
 pub fn run(selection: &Selection) -> Result<()> {
-    let wants = |suite: Suite| selection.suite.is_none_or(|chosen| chosen == suite);
+    if let Some(platform) = selection.platform {
+        return sum_up(&platforms::run(platform, selection)?);
+    }
+    let wants = |suite: Suite| selection.wants(suite);
     if wants(Suite::Rust) && selection.filter.is_none() {
         let shell = files::shell()?;
         cmd!(shell, "cargo test --package dissolve-core --package xtask").run()?;
@@ -87,7 +110,7 @@ pub fn run(selection: &Selection) -> Result<()> {
     let (session, queue) = (Session::open()?, Mutex::new(jobs.into_iter()));
     let work = || {
         let jobs = std::iter::from_fn(|| queue.lock().ok()?.next());
-        jobs.map(|(suite, renderer)| report(&session, suite, renderer, selection)).collect::<Vec<_>>()
+        jobs.map(|(suite, renderer)| run_suite(&session, suite, renderer, selection)).collect::<Vec<_>>()
     };
     let results: Vec<Option<usize>> = std::thread::scope(|scope| {
         [(); WORKERS]
@@ -96,6 +119,10 @@ pub fn run(selection: &Selection) -> Result<()> {
             .flat_map(|worker| worker.join().unwrap_or(vec![None]))
             .collect()
     });
+    sum_up(&results)
+}
+
+fn sum_up(results: &[Option<usize>]) -> Result<()> {
     let (passed, failed) =
         (results.iter().flatten().sum::<usize>(), results.iter().filter(|result| result.is_none()).count());
     println!("{passed} passed, {failed} failed");
@@ -104,27 +131,32 @@ pub fn run(selection: &Selection) -> Result<()> {
     Ok(())
 }
 
-/// The number of tests that passed, or `None` if any failed.
-fn report(session: &Session, suite: Suite, renderer: Renderer, selection: &Selection) -> Option<usize> {
-    let (name, started) = (format!("{suite:?}-{}", renderer.name()).to_lowercase(), Instant::now());
-    let log = match suite {
+fn run_suite(session: &Session, suite: Suite, renderer: Renderer, selection: &Selection) -> Option<usize> {
+    let name = format!("{suite:?}-{}", renderer.name()).to_lowercase();
+    report(&name, || match suite {
         Suite::Editor => editor::run(session, renderer, &name),
         Suite::Release => release::run(session, renderer, &name),
         _ => run_scripts(session, suite, renderer, &name, selection),
-    };
-    let count = log.and_then(|log| {
-        log.lines()
-            .filter_map(|line| line.strip_prefix("FIGURE: "))
-            .for_each(|figure| println!("  {name}: {figure}"));
-        log.lines()
-            .find_map(|line| line.strip_prefix("PASSED: ")?.trim().parse().ok())
-            .with_context(|| format!("{name} did not finish"))
+    })
+}
+
+/// The number of tests that passed in the log that `run` gives, or `None` if any failed.
+fn report(name: &str, run: impl FnOnce() -> Result<String>) -> Option<usize> {
+    let started = Instant::now();
+    let count = run().and_then(|log| {
+        let lines = |start| log.lines().filter_map(move |line| Some(line.strip_prefix(start)?.trim()));
+        lines("FIGURE: ").for_each(|figure| println!("  {name}: {figure}"));
+        let passed = lines("PASSED: ")
+            .find_map(|count| count.parse().ok())
+            .with_context(|| format!("{name} did not finish"))?;
+        println!(
+            "{name}: {passed} passed and {} skipped in {:.0?}",
+            lines("SKIPPED: ").count(),
+            started.elapsed()
+        );
+        Ok(passed)
     });
-    match &count {
-        Ok(count) => println!("{name}: {count} tests in {:.0?}", started.elapsed()),
-        Err(error) => println!("{error:#}"),
-    }
-    count.ok()
+    count.inspect_err(|error| println!("{error:#}")).ok()
 }
 
 /// The gallery with the tests in it. Unlike the gallery's own scripts, they need not be typed.
@@ -147,20 +179,6 @@ fn run_scripts(
     if suite == Suite::Examples {
         examples::extract(&project.join("tests/examples/extracted"))?;
     }
-    let folder =
-        if suite == Suite::Threaded { "behaviour".into() } else { format!("{suite:?}").to_lowercase() };
     let mut godot = session.godot(&project, renderer);
-    godot.args([
-        "--resolution",
-        "64x64",
-        "--fixed-fps",
-        "60",
-        "--disable-vsync",
-        "--",
-        &format!("--suite={folder}"),
-    ]);
-    godot
-        .arg(format!("--filter={}", selection.filter.as_deref().unwrap_or("")))
-        .args(project::models_argument()?);
-    run_audited(godot.args(selection.long.then_some("--long=true")), name)
+    run_audited(godot.args(selection.arguments(suite)).args(project::models_argument()?), name)
 }

@@ -1,23 +1,23 @@
 //! Does what a new user does: unzips the addon into an empty project, imports a model, plays it and exports it.
 
-use std::fs::{self, File};
-use std::path::Path;
+use std::fs;
 
 use anyhow::{Result, ensure};
 
+use crate::library::Release;
+use crate::platform::export::Preset;
 use crate::session::{Renderer, Session, run_audited};
-use crate::{dist, files, project};
+use crate::{dist, files};
 
 pub fn run(session: &Session, renderer: Renderer, name: &str) -> Result<String> {
     let folder = tempfile::Builder::new().prefix("mön jeu ").tempdir()?;
     let game = folder.path().join("game");
     files::copy_folder(&files::root().join("tests/release"), &game)?;
     fs::rename(game.join("project.cfg"), game.join("project.godot"))?;
-    zip::ZipArchive::new(File::open(dist::pack()?)?)?.extract(&game)?;
+    dist::unpack(&dist::pack(&[])?, &game)?;
     for file in ["README.md", "LICENSE", "THIRD_PARTY_NOTICES.md"] {
         ensure!(game.join("addons/dissolve").join(file).is_file(), "the zip has no {file}");
     }
-    project::list_extension(&game)?;
 
     let step = |step: &str, renderer: Renderer, arguments: &[&str]| {
         run_audited(session.godot(&game, renderer).args(arguments), &format!("{name}-{step}"))
@@ -35,9 +35,8 @@ pub fn run(session: &Session, renderer: Renderer, name: &str) -> Result<String> 
         return Ok(log);
     };
 
-    let exported = folder.path().join("exported.x86_64");
-    files::write(&game.join("export_presets.cfg"), export_preset(template))?;
-    step("export", Renderer::Headless, &["--export-release", "Linux", &exported.to_string_lossy()])?;
+    let preset = Preset { release: Release::Linux, template, is_driven: false };
+    let exported = preset.export(session, &game, folder.path(), &format!("{name}-export"))?;
     files::remove(&game)?;
     let log = play(session.program(&exported, renderer), "exported")?;
     files::copy(&picture("exported"), &files::scratch("editor-screenshots/exported.png"))?;
@@ -46,11 +45,4 @@ pub fn run(session: &Session, renderer: Renderer, name: &str) -> Result<String> 
         "the exported game draws another picture"
     );
     Ok(log)
-}
-
-fn export_preset(template: &Path) -> String {
-    let preset = "[preset.0]\nname=\"Linux\"\nplatform=\"Linux\"\nrunnable=true\nexport_filter=\"all_resources\"\ninclude_filter=\"\"\nexclude_filter=\"\"\n";
-    format!(
-        "{preset}[preset.0.options]\ncustom_template/release={template:?}\nbinary_format/architecture=\"x86_64\"\n"
-    )
 }

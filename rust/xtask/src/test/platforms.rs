@@ -1,0 +1,28 @@
+//! Runs the suites in a game that is exported for another platform.
+
+use anyhow::Result;
+
+use super::{Selection, Suite, report};
+use crate::files;
+use crate::platform::Platform;
+use crate::session::{Renderer, Session};
+
+/// Fixtures must reach the game as they were written.
+const SETTINGS: &str = "[editor]\nexport/convert_text_resources_to_binary=false\n";
+
+/// For each run, the number of tests that passed, or `None` if any failed.
+pub fn run(platform: Platform, selection: &Selection) -> Result<Vec<Option<usize>>> {
+    let (session, renderer, mut results) = (Session::without_library()?, platform.renderer(), Vec::new());
+    for template in platform.templates(&session)? {
+        let project = super::stage(template.name(), SETTINGS)?;
+        let game =
+            template.export(&session, &project, &files::scratch("exports").join(template.name()), true)?;
+        let suites =
+            [Suite::Behaviour].into_iter().chain((renderer != Renderer::Headless).then_some(Suite::Pixels));
+        for suite in suites.filter(|&suite| selection.wants(suite)) {
+            let name = format!("{suite:?}-{}", template.name()).to_lowercase();
+            results.push(report(&name, || game.run(&session, renderer, &selection.arguments(suite), &name)));
+        }
+    }
+    Ok(results)
+}
