@@ -43,9 +43,9 @@ impl Drop for Connection {
 
 /// A callable that may be made and called on any thread.
 pub fn any_thread(action: impl Fn() + Send + Sync + 'static) -> Callable {
-    #[cfg(not(target_family = "wasm"))]
+    #[cfg(any(not(target_family = "wasm"), target_feature = "atomics"))]
     return Callable::from_sync_fn("Dissolve", move |_| action());
-    #[cfg(target_family = "wasm")]
+    #[cfg(all(target_family = "wasm", not(target_feature = "atomics")))]
     return Callable::from_fn("Dissolve", move |_| action());
 }
 
