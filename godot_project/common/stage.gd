@@ -2,8 +2,10 @@ extends Node3D
 ## A floor, lights and an environment with glow.
 
 const BACKDROP := Color(0.075, 0.085, 0.115)
+const DAYLIGHT := Color(0.72, 0.82, 0.95)
 
 var environment := Environment.new()
+var _ground_paint := StandardMaterial3D.new()
 
 
 func _init() -> void:
@@ -33,16 +35,23 @@ func _init() -> void:
 	key.directional_shadow_max_distance = 18.0
 	_light(Vector3(-20, -140, 0), Color(0.55, 0.7, 1.0), 0.5)
 
-	var paint := StandardMaterial3D.new()
-	paint.albedo_color = Color(0.17, 0.18, 0.21)
-	paint.metallic_specular = 0.0
+	_ground_paint.albedo_color = Color(0.17, 0.18, 0.21)
+	_ground_paint.metallic_specular = 0.0
 	var plane := PlaneMesh.new()
 	plane.size = Vector2(120, 120)
-	plane.material = paint
+	plane.material = _ground_paint
 	var ground := MeshInstance3D.new()
 	ground.mesh = plane
 	ground.add_to_group(&"dissolve_ignore")
 	add_child(ground)
+
+
+func use_daylight() -> void:
+	environment.background_color = DAYLIGHT
+	environment.fog_light_color = DAYLIGHT
+	environment.ambient_light_color = Color(0.85, 0.9, 1.0)
+	environment.ambient_light_energy = 0.7
+	_ground_paint.albedo_color = Color(0.62, 0.6, 0.55)
 
 
 func _light(angles: Vector3, color: Color, energy: float) -> DirectionalLight3D:

@@ -52,21 +52,48 @@ uniform sampler2D dissolve_gradient : filter_linear, repeat_disable;
 uniform vec3 dissolve_interior;
 #endif
 
-float dissolve_grain(vec3 _world) {
-#ifdef DISSOLVE_WORLD_SPACE
-	vec3 _at = (dissolve_to_noise * vec4(_world, 1.0)).xyz;
-#else
-	vec3 _at = (dissolve_to_noise * vec4(dissolve_rest.xyz, 1.0)).xyz;
+#if defined(DISSOLVE_FILAMENTS) || defined(DISSOLVE_WARP) || defined(DISSOLVE_LIT_INTERIOR)
+// The middle of the target in the world, and its size.
+uniform vec4 dissolve_bounds;
 #endif
+
+vec3 dissolve_in_noise(vec3 _rest, vec3 _world) {
+#ifdef DISSOLVE_WORLD_SPACE
+	return (dissolve_to_noise * vec4(_world, 1.0)).xyz;
+#else
+	return (dissolve_to_noise * vec4(_rest, 1.0)).xyz;
+#endif
+}
+
+float dissolve_grain(vec3 _at) {
 	return textureLod(dissolve_noise, _at, 0.0).r + 0.14 * textureLod(dissolve_noise, _at.zxy * 3.71, 0.0).r - 0.57;
 }
 
+#ifdef DISSOLVE_FRAY
+// How far fine noise moves the edge, in edge widths.
+uniform float dissolve_fray;
+
+// From about -1 to 1.
+float dissolve_fibres(vec3 _at) {
+	return 3.2 * textureLod(dissolve_noise, _at.yzx * 7.3, 0.0).r + 2.2 * textureLod(dissolve_noise, _at * 19.1, 0.0).r
+			+ 1.4 * textureLod(dissolve_noise, _at.zxy * 47.9, 0.0).r - 3.4;
+}
+#endif
+
+#ifdef DISSOLVE_SCORCH
+// In linear light, each with its strength. The first stains the surface, and the second covers it.
+uniform vec4 dissolve_scorch;
+uniform vec4 dissolve_char;
+// Where the band ends, in edge widths from the front and from a volume; and the char's roughness.
+uniform vec3 dissolve_scorch_band;
+#endif
+
 // The surface is gone where this is below the threshold.
-float dissolve_key(float _grain, vec2 _uv) {
+float dissolve_key(float _grain, vec3 _rest, vec2 _uv) {
 #if defined(DISSOLVE_AXIS)
-	float _order = dot(dissolve_order, vec4(dissolve_rest.xyz, 1.0));
+	float _order = dot(dissolve_order, vec4(_rest, 1.0));
 #elif defined(DISSOLVE_POINT)
-	float _order = distance(dissolve_rest.xyz, dissolve_order.xyz) * dissolve_order.w;
+	float _order = distance(_rest, dissolve_order.xyz) * dissolve_order.w;
 #elif defined(DISSOLVE_TEXTURE)
 	float _order = textureLod(dissolve_pattern, _uv, 0.0).r;
 #else
@@ -100,6 +127,14 @@ float dissolve_volume_depth(float _grain, vec3 _world) {
 
 #ifdef DISSOLVE_FILAMENTS
 #include "filaments.gdshaderinc"
+#endif
+
+#ifdef DISSOLVE_WARP
+#include "warp.gdshaderinc"
+#endif
+
+#ifdef DISSOLVE_LIT_INTERIOR
+#include "interior.gdshaderinc"
 #endif
 
 // Burns a colour and adds its glow. Heat runs from 0 at the edge's outer rim to 1 at the cut.

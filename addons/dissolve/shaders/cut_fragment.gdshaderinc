@@ -11,8 +11,16 @@
 	vec2 _uv = vec2(0.0);
 #endif
 #endif
-	float _grain = dissolve_grain(_world);
-	float _key = dissolve_key(_grain, _uv);
+#ifdef DISSOLVE_LIT_INTERIOR
+	mat3 _to_rest = dissolve_axes(dFdx(dissolve_rest.xyz), dFdy(dissolve_rest.xyz))
+			* transpose(dissolve_axes(dFdx(VERTEX), dFdy(VERTEX)));
+#endif
+#ifdef DISSOLVE_WARP
+	vec3 _facet = normalize(cross(normalize(dFdx(VERTEX)), normalize(dFdy(VERTEX))));
+#endif
+	vec3 _at = dissolve_in_noise(dissolve_rest.xyz, _world);
+	float _grain = dissolve_grain(_at);
+	float _key = dissolve_key(_grain, dissolve_rest.xyz, _uv);
 	float _strength = dissolve_front.w;
 	// 0 at the cut, 1 at the edge's outer rim, and negative where the surface is gone.
 #ifdef DISSOLVE_FILAMENTS
@@ -21,11 +29,26 @@
 #else
 	float _depth = (_key - dissolve_front.x) * dissolve_front.y;
 #endif
+	// Where the surface starts to change, in edge widths.
+#ifdef DISSOLVE_SCORCH
+	float _reach = dissolve_scorch_band.x;
+#else
+	float _reach = 1.0;
+#endif
 #ifdef DISSOLVE_VOLUMES
 	float _volume_depth = dissolve_volume_depth(_grain, _world);
 	if (_volume_depth < _depth) {
 		_depth = _volume_depth;
 		_strength = 1.0;
+#ifdef DISSOLVE_SCORCH
+		_reach = dissolve_scorch_band.y;
+#endif
+	}
+#endif
+#ifdef DISSOLVE_FRAY
+	if (_depth > -2.0 * dissolve_fray && _depth < _reach * (1.0 + 2.0 * dissolve_fray)) {
+		// A wide scorch is mottled as much as the edge is torn.
+		_depth += dissolve_fray * dissolve_fibres(_at) * (1.0 + 0.4 * clamp(_depth - 1.0, 0.0, _reach - 1.0));
 	}
 #endif
 
@@ -47,7 +70,13 @@
 	}
 #endif
 
-	bool _is_changed = _depth < 1.0;
+#ifdef DISSOLVE_WARP
+	// A curl bends the surface, which its vertices' normals know nothing of.
+	float _bend = dissolve_warp.y == 0.0 ? 0.0 : smoothstep(0.2, 0.8, dissolve_nearness(_key)) * _strength;
+	NORMAL = mix(NORMAL, dot(_facet, VIEW) < 0.0 ? -_facet : _facet, _bend);
+#endif
+
+	bool _is_changed = _depth < _reach;
 #ifdef DISSOLVE_FILAMENTS
 	_is_changed = _is_changed || _soot > 0.0;
 #endif
@@ -78,12 +107,32 @@
 		_albedo *= 1.0 - _soot;
 		_emission *= 1.0 - _soot;
 #endif
+#ifdef DISSOLVE_SCORCH
+		float _scorched = clamp((_reach - _depth) / max(_reach - 1.0, 0.0001), 0.0, 1.0) * _strength;
+		float _charred = smoothstep(0.4, 0.85, _scorched) * dissolve_char.a;
+		_albedo *= mix(vec3(1.0), dissolve_scorch.rgb, smoothstep(0.0, 0.6, _scorched) * dissolve_scorch.a);
+		_albedo = mix(_albedo, dissolve_char.rgb, _charred);
+		_emission *= 1.0 - _charred;
+		ROUGHNESS = mix(ROUGHNESS, dissolve_scorch_band.z, _charred);
+		METALLIC *= 1.0 - _charred;
+		SPECULAR = mix(SPECULAR, 0.6 - 0.5 * dissolve_scorch_band.z, _charred);
+#endif
 #ifdef DISSOLVE_INTERIOR
 		if (_is_inside) {
-			// Unlit, so that the far wall reads as a flat, solid core.
+#ifdef DISSOLVE_LIT_INTERIOR
+			vec4 _face = dissolve_cut_face(dissolve_rest.xyz, _world, _uv, VIEW, _to_rest, mat3(INV_VIEW_MATRIX));
+			NORMAL = normalize(mix(NORMAL, _face.xyz, _fill));
+			LIGHT_VERTEX = VERTEX + VIEW * _face.w;
+			_albedo = mix(_albedo, dissolve_interior, _fill);
+			_emission *= 1.0 - _fill;
+			ROUGHNESS = mix(ROUGHNESS, 0.9, _fill);
+			METALLIC *= 1.0 - _fill;
+#else
+			// Unlit, so that the far wall reads as a flat core.
 			_albedo *= 1.0 - _fill;
 			_emission = mix(_emission, dissolve_interior, _fill);
 			SPECULAR *= 1.0 - _fill;
+#endif
 			_strength *= 1.0 - _fill;
 		}
 #endif

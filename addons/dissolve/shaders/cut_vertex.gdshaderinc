@@ -28,13 +28,26 @@
 	dissolve_world = vec4(_world, _uv.y);
 #endif
 
-#ifdef DISSOLVE_FILAMENTS
-	float _key = dissolve_key(dissolve_grain(_world), _uv);
+#if defined(DISSOLVE_FILAMENTS) || defined(DISSOLVE_WARP)
+	float _grain = dissolve_grain(dissolve_in_noise(_rest, _world));
+	float _key = dissolve_key(_grain, _rest, _uv);
 #ifdef DISSOLVE_WORLD_VERTEX
-	VERTEX += dissolve_stream(_key, _world, NORMAL);
+	mat3 _to_world = mat3(1.0);
 #else
-	mat3 _to_mesh = inverse(mat3(MODEL_MATRIX));
-	VERTEX += _to_mesh * dissolve_stream(_key, _world, NORMAL * _to_mesh);
+	mat3 _to_world = mat3(MODEL_MATRIX);
 #endif
+	mat3 _to_mesh = inverse(_to_world);
+	vec3 _normal = NORMAL * _to_mesh;
+	_normal *= inversesqrt(dot(_normal, _normal) + 1e-12);
+#endif
+#ifdef DISSOLVE_FILAMENTS
+	VERTEX += _to_mesh * dissolve_stream(_key, _world, _normal);
+#endif
+#ifdef DISSOLVE_WARP
+	vec4 _warp = dissolve_warped(_key, _grain, _world, _normal);
+	VERTEX += _to_mesh * _warp.xyz;
+	if (_warp.w > 0.0) {
+		NORMAL = normalize(mix(_normal, vec3(0.0, 1.0, 0.0), 0.9 * _warp.w) * _to_world);
+	}
 #endif
 }

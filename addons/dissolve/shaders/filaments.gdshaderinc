@@ -1,8 +1,6 @@
 // Filaments: behind the front, vertices stream away and the surface breaks into shrinking flecks.
 // cut.gdshaderinc includes this while an effect has filaments enabled.
 
-// The middle of the target in the world, and its size.
-uniform vec4 dissolve_bounds;
 // Directions are in the world. Where the stream starts out for, and how far it goes.
 uniform vec4 dissolve_stream_start;
 // Where it bends toward, and how quickly.
@@ -22,7 +20,7 @@ uniform sampler3D dissolve_wisp_mask : filter_linear, repeat_enable;
 vec3 dissolve_stream(float _key, vec3 _world, vec3 _normal) {
 	float _near = clamp(1.0 - (_key - dissolve_front.x) * dissolve_front.y, 0.0, 1.0);
 	float _phase = clamp((dissolve_front.x - _key) * dissolve_front.z, 0.0, 1.3);
-	vec3 _swell = _normal * (inversesqrt(dot(_normal, _normal) + 1e-12) * _near * _near * dissolve_fleck_look.x);
+	vec3 _swell = _normal * (_near * _near * dissolve_fleck_look.x);
 	float _travel = _phase * _phase * dissolve_stream_start.w * dissolve_bounds.w;
 	vec3 _heading = mix(dissolve_stream_bend.xyz, dissolve_stream_start.xyz, exp(-dissolve_stream_bend.w * _phase));
 	float _along = _phase + dot(_world - dissolve_bounds.xyz, _heading) / dissolve_bounds.w;

@@ -21,4 +21,5 @@ pub mod sheets;
 pub mod thinning;
 pub mod tile_table;
 pub mod volume;
+pub mod warp;
 pub mod workers;

@@ -5,7 +5,7 @@ use godot::global::{type_string, var_to_str};
 use godot::prelude::*;
 use godot::register::info::MethodFlags;
 
-/// Class, member and text. A class's own text is under its own name.
+/// Class, member and text. A class's own text is under its own name, and settings that two share are under none.
 const TEXTS: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/help.rs"));
 
 pub fn register() {
@@ -98,7 +98,10 @@ fn default_arguments(method: &VarDictionary) -> String {
 fn page(class: &str, text: &str) -> String {
     let classes = ClassDb::singleton();
     let text_of = |name: &str| {
-        TEXTS.iter().find(|(owner, member, _)| *owner == class && *member == name).map(|(.., text)| *text)
+        TEXTS
+            .iter()
+            .find(|(owner, member, _)| [class, ""].contains(owner) && *member == name)
+            .map(|(.., text)| *text)
     };
     let blank: Gd<Object> = classes.instantiate(class).to();
     // Accessors and internal methods have no text, and so no entry.
@@ -183,6 +186,7 @@ fn example(class: &str, property: &str, kind: &str, default: &str) -> String {
     let value = match kind {
         "bool" => (default == "false").to_string(),
         "NodePath[]" => "[^\"../Wall\"]".into(),
+        "DissolveLayer[]" => "[DissolveLayer.new()]".into(),
         "NodePath" => "^\"../Hero\"".into(),
         "Node3D" => "$Enemy".into(),
         "String" => "\"thanos_snap\"".into(),

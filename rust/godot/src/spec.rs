@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
-use dissolve_core::dots::Wind;
-use glam::{Vec3, Vec4};
+use dissolve_core::dots::{Lifetime, Wind};
+use dissolve_core::shader::DotShape;
+use dissolve_core::warp::Warp;
+use glam::{Vec2, Vec3, Vec4};
 use godot::classes::{Curve, Gradient, Material, Mesh, Texture2D, Texture3D};
 use godot::prelude::*;
 
@@ -34,6 +36,7 @@ pub struct FieldSpec {
     pub pattern: PatternSpec,
     pub roughness: f32,
     pub noise_scale: f32,
+    pub noise_stretch: Vec3,
     pub noise_offset: Vec3,
     pub is_world_space: bool,
     pub invert: bool,
@@ -54,7 +57,20 @@ pub enum PatternSpec {
 pub struct EdgeSpec {
     pub glow: Glow,
     pub gradient: Option<Gd<Gradient>>,
+    /// In edge widths.
+    pub fray: f32,
+    pub scorch: Option<ScorchSpec>,
     pub interior: Option<Vec3>,
+    pub is_interior_lit: bool,
+}
+
+/// The band ahead of the edge. Each colour has its strength as `w`.
+#[derive(Clone, Copy, PartialEq)]
+pub struct ScorchSpec {
+    pub width: f32,
+    pub stain: Vec4,
+    pub char: Vec4,
+    pub roughness: f32,
 }
 
 /// The part of an edge that blends from one effect to the next.
@@ -71,6 +87,7 @@ pub enum SurfaceSpec {
     Cut {
         reveal: Option<Gd<Material>>,
         filaments: Option<Box<FilamentSpec>>,
+        warp: Option<Warp>,
     },
     /// The first layer's dots.
     Voxels,
@@ -106,6 +123,8 @@ pub struct LayerSpec {
     /// 0 for the finest that fits.
     pub dot_size: f32,
     pub max_points: usize,
+    /// Behind the cut, as a share of progress.
+    pub delay: f32,
     pub look: DotLookSpec,
     pub motion: MotionSpec,
 }
@@ -113,16 +132,35 @@ pub struct LayerSpec {
 #[derive(Clone, PartialEq)]
 pub struct DotLookSpec {
     pub shape: DotShape,
+    /// Replaces a solid shape's cube.
+    pub mesh: Option<Gd<Mesh>>,
     pub material: DotMaterial,
     pub scale: f32,
+    pub size_spread: f32,
     pub spin: bool,
+    /// In seconds; 0 unless they are sparks.
+    pub stretch: f32,
+    pub casts_shadows: bool,
+    pub over_life: Option<OverLife>,
 }
 
+/// A layer's curves and gradients, read at evenly spaced ages.
 #[derive(Clone, PartialEq)]
-pub enum DotShape {
-    Cube,
-    Sprite,
-    Mesh(Gd<Mesh>),
+pub struct OverLife {
+    pub stages: Rc<[LifeStage]>,
+    /// Each of these is otherwise the usual one.
+    pub gives_size: bool,
+    pub gives_alpha: bool,
+    pub gives_glow: bool,
+}
+
+/// Colours are sRGB, with a strength.
+#[derive(Clone, Copy, PartialEq)]
+pub struct LifeStage {
+    pub tint: Vec4,
+    pub glow: Vec4,
+    pub size: f32,
+    pub alpha: f32,
 }
 
 #[derive(Clone, PartialEq)]
@@ -132,6 +170,9 @@ pub enum DotMaterial {
         glow: Vec4,
         tint: Vec4,
         gradient: Option<Gd<Gradient>>,
+        texture: Option<Gd<Texture2D>>,
+        /// The columns and rows of its flipbook.
+        frames: Vec2,
     },
     Custom(Gd<Material>),
 }
@@ -140,8 +181,10 @@ pub enum DotMaterial {
 #[derive(Clone, PartialEq)]
 pub struct MotionSpec {
     pub wind: Wind,
+    pub wind_influence: f32,
+    pub drag: f32,
     pub ease_in: f32,
-    pub lifetime: f32,
+    pub lifetime: Lifetime,
     pub return_speed: f32,
     pub gravity: Vec3,
     pub burst_speed: f32,
@@ -240,6 +283,18 @@ impl EffectSpec {
         if let SurfaceSpec::Cut { filaments, .. } = &self.surface { filaments.as_deref() } else { None }
     }
 
+    pub fn warp(&self) -> Option<Warp> {
+        if let SurfaceSpec::Cut { warp, .. } = self.surface { warp } else { None }
+    }
+
+    /// The same for a part that only volumes cut. It has no front to melt at.
+    pub fn without_warp(mut self) -> Self {
+        if let SurfaceSpec::Cut { warp, .. } = &mut self.surface {
+            *warp = None;
+        }
+        self
+    }
+
     /// The share of the surface that streams as filaments; 0 without them.
     pub fn trail(&self) -> f32 {
         self.filaments().map_or(0.0, |filaments| filaments.trail)
@@ -269,6 +324,8 @@ impl EffectSpec {
                 == (b.dot_size, b.max_points, &b.look, b.motion.lifetime)
         };
         let outline = |spec: &Self| (spec.cuts_surface(), spec.chunks.is_some(), spec.layers.len());
-        outline(self) == outline(other) && self.layers.iter().zip(&other.layers).all(are_alike)
+        outline(self) == outline(other)
+            && self.warp() == other.warp()
+            && self.layers.iter().zip(&other.layers).all(are_alike)
     }
 }

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 use glam::Vec3;
 
 use super::homes::Homes;
-use super::instance::{Instances, Writer, pack_colors, unpack_color};
+use super::instance::{Instances, Writer, pack_colors, pack_stretch, unpack_color};
 use super::{
     Activity, BATCH, Batch, Drawn, Instance, InstanceBuffer, Role, Style, Tick, Wind, lane_bits, moved_bits,
     rank_order,
@@ -255,7 +255,8 @@ impl Flight {
             let full_size = eased.mul_add(self.growth - 1.0, 1.0) * (style.size * tick.scale);
             let (size, life) = match style.role {
                 Role::Debris => {
-                    let variety = rehash(seed, 41.7).mul_add(0.45, 0.35);
+                    // Narrower than a swarm's, as these must cover the shape that they make.
+                    let variety = (rehash(seed, 41.7) - 0.5).mul_add(style.size_spread * 0.7, 0.575);
                     (full_size * variety * (envelope * 5.0).min(1.0), envelope * 0.6)
                 }
                 Role::Voxel => (full_size, envelope * 0.6),
@@ -266,8 +267,13 @@ impl Flight {
             if let Some(thinning) = &self.thinning {
                 size *= thinning.scales(&self.sites[self.fuller_end], index).load(simd);
             }
-            let turn =
+            let mut turn =
                 eased.mul_add(if style.spin { TAU } else { 0.0 }, seed * if style.askew { TAU } else { 0.0 });
+            if style.stretch > 0.0 {
+                // As if the flight took a second.
+                turn =
+                    pack_stretch(simd, (destination - source) * (envelope * style.stretch / size.max(1e-9)));
+            }
             writer.write(index, &Instances { position, size, color: pack_colors(color), life, turn, seed });
         }
         writer.finish()

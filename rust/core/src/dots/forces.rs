@@ -16,6 +16,8 @@ const ARRIVAL: f32 = 0.85;
 pub struct Forces {
     /// `velocity += gravity * dt`.
     pub gravity: Vec3,
+    /// `velocity *= exp(-drag * dt)`. The wind is no part of that velocity.
+    pub drag: f32,
     /// The velocity that a dot leaves home with.
     pub launch_velocity: Vec3,
     /// Throws dots outward as they leave.
@@ -110,7 +112,12 @@ impl Forces {
         [delta, age, lifetime, seed]: [Floats<S>; 4],
     ) {
         let start = dots.position;
-        let gained = Vectors::splat(simd, self.gravity) * delta;
+        let mut gained = Vectors::splat(simd, self.gravity) * delta;
+        if self.drag > 0.0 {
+            // Toward the speed at which drag and gravity cancel, which holds for steps of any length.
+            let terminal = Vectors::splat(simd, self.gravity / self.drag);
+            gained = (terminal - dots.velocity) * rest_of(decay(delta * self.drag));
+        }
         let mean_velocity = wind.mul_add(dots.grip, gained.mul_add(Floats::splat(simd, 0.5), dots.velocity));
         dots.position = mean_velocity.mul_add(delta, start);
         dots.velocity = dots.velocity + gained;

@@ -9,6 +9,9 @@ use glam::{Affine3A, Mat3, Mat4, Quat, Vec3, Vec4};
 use super::Bounds;
 use crate::lanes::{Floats, LANES, Vectors, rehash, rest_of, sine_arch};
 
+/// No spark is longer than this many times its width, along any axis.
+pub const MAX_STRETCH: f32 = 32.0;
+
 /// One dot, in the place of a MultiMesh's 2D transform: the smallest instance that every renderer passes on
 /// at full precision. `dot.gdshaderinc` unpacks it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -22,7 +25,7 @@ pub struct Instance {
     pub color: f32,
     /// 0 at home, then rising to 1 as the dot cools and fades.
     pub life: f32,
-    /// How far it has tumbled, in radians.
+    /// How far it has tumbled, in radians. A spark has its length here, as three signed bytes.
     pub turn: f32,
     /// Random, from 0 to 1.
     pub seed: f32,
@@ -54,6 +57,12 @@ impl Placement {
     pub fn transform(&self) -> Affine3A {
         let [x, y, z] = self.rows.map(Vec4::from);
         Affine3A::from_mat4(Mat4::from_cols(x, y, z, Vec4::W).transpose())
+    }
+
+    /// Scales it, lets the alpha of `tint` mix that colour in, and gives it an `alpha` in place of its life.
+    pub fn restyle(&mut self, scale: f32, tint: Vec4, alpha: f32) {
+        self.rows.iter_mut().flat_map(|row| &mut row[..3]).for_each(|value| *value *= scale);
+        self.color = Vec4::from(self.color).lerp(tint, tint.w).with_w(alpha).into();
     }
 
     /// As [`Instance::life`].
@@ -178,6 +187,13 @@ pub(super) fn unpack_color<S: Simd>(packed: Floats<S>) -> Vectors<S> {
 #[inline(always)]
 pub(super) fn pack_colors<S: Simd>(Vectors { x, y, z }: Vectors<S>) -> Floats<S> {
     x.round_ties_even().mul_add(256.0, y.round_ties_even()).mul_add(256.0, z.round_ties_even())
+}
+
+/// A spark's [`Instance::turn`], from its length in widths. `dot_spark.gdshader` unpacks it.
+#[inline(always)]
+pub(super) fn pack_stretch<S: Simd>(simd: S, widths: Vectors<S>) -> Floats<S> {
+    let longest = widths.x.abs().max(widths.y.abs()).max(widths.z.abs()).max(MAX_STRETCH);
+    pack_colors(widths.mul_add(longest.recip() * 127.0, Vectors::splat(simd, Vec3::splat(128.0))))
 }
 
 /// `dissolve_linear` is the shader's twin.

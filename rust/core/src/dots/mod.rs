@@ -4,6 +4,7 @@
 //! are apart, so that a cloud stores no instances and one small buffer, which stays in the cache, serves all. A dot keeps
 //! its slot until its cloud is thinned: temporal anti-aliasing pairs equal slots of successive frames.
 
+mod curl;
 mod flight;
 mod forces;
 mod homes;
@@ -15,8 +16,8 @@ use glam::Vec3;
 
 pub use self::flight::{Flight, FlightEnd};
 pub use self::forces::{Attraction, Burst, Floor, Forces, Vortex};
-pub use self::instance::{Drawn, Instance, InstanceBuffer, Placement};
-pub use self::swarm::{Airborne, Motion, Swarm};
+pub use self::instance::{Drawn, Instance, InstanceBuffer, MAX_STRETCH, Placement};
+pub use self::swarm::{Airborne, Lifetime, Motion, Swarm};
 pub use self::wind::Wind;
 pub use crate::lanes::LANES;
 use crate::thinning::Thinning;
@@ -83,6 +84,18 @@ pub struct Tick {
     pub forced: bool,
 }
 
+impl Tick {
+    /// The same for dots that leave a share `delay` of progress after the cut, or before it if that is negative.
+    /// The gap closes near the ends, so that none is loose at 0 and all are at 1.
+    pub fn delayed(self, delay: f32) -> Self {
+        let shift = |progress: f32| match delay > 0.0 {
+            true => (progress - delay).max(2.0 * progress.min(1.0) - 1.0).max(0.0),
+            false => (progress - delay).min(2.0 * progress),
+        };
+        Self { from: shift(self.from), to: shift(self.to), ..self }
+    }
+}
+
 /// What the dots are.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -105,6 +118,19 @@ pub struct Style {
     pub spin: bool,
     /// Whether each starts turned its own way.
     pub askew: bool,
+    /// How much smaller than the largest most loose dots are, from 0 to 0.95.
+    pub size_spread: f32,
+    /// Whether they shrink away as they age. Otherwise what draws them gives their size over life.
+    pub shrinks: bool,
+    /// For sparks, the seconds of travel that one is long; else 0.
+    pub stretch: f32,
+}
+
+impl Style {
+    /// Voxels or pivots that shrink and do not stretch.
+    pub const fn solid(role: Role, size: f32, spin: bool) -> Self {
+        Self { role, size, spin, askew: false, size_spread: 0.0, shrinks: true, stretch: 0.0 }
+    }
 }
 
 /// The box around some dots.

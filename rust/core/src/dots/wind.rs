@@ -1,9 +1,10 @@
-//! The time-varying Perlin field that carries dots.
+//! The time-varying field that carries dots.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, i32x16, u32x16};
 use glam::Vec3;
 
+use super::curl;
 use crate::lanes::{Columns, Floats, Vectors, rehash};
 
 /// How the field slides through space, in cells a second.
@@ -12,6 +13,8 @@ const EVOLUTION: Vec3 = Vec3::new(0.31, -0.23, 0.27);
 const AMPLITUDE: f32 = 0.7;
 /// How far apart, in cells, dots at one spot read the field. At 0 a small object would fly off in one piece.
 const SPREAD: f32 = 0.3;
+/// Wisps are as thin as this lets them be.
+const CURL_SPREAD: f32 = 0.05;
 
 /// The air that loose dots move through.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +25,8 @@ pub struct Wind {
     pub scatter_speed: f32,
     /// Is added to the field.
     pub drift: Vec3,
+    /// The field is curl noise, and not three Perlin noises.
+    pub is_curl: bool,
 }
 
 impl Wind {
@@ -48,14 +53,19 @@ impl Wind {
             y: rehash(seed, 613.7) - 0.5,
             z: rehash(seed, 3571.1) - 0.5,
         };
-        let cell =
-            aside.mul_add(Floats::splat(simd, SPREAD), position * Floats::splat(simd, self.field_scale));
+        let cell = aside.mul_add(
+            Floats::splat(simd, if self.is_curl { CURL_SPREAD } else { SPREAD }),
+            position * Floats::splat(simd, self.field_scale),
+        );
         self.blow(simd, cell, seconds)
     }
 
     #[inline(always)]
     fn blow<S: Simd>(&self, simd: S, cell: Vectors<S>, seconds: f32) -> Vectors<S> {
-        let field = perlin(cell + Vectors::splat(simd, EVOLUTION * seconds));
+        let field = match self.is_curl {
+            true => curl::flow(simd, cell, seconds),
+            false => perlin(cell + Vectors::splat(simd, EVOLUTION * seconds)),
+        };
         field.mul_add(Floats::splat(simd, self.scatter_speed * AMPLITUDE), Vectors::splat(simd, self.drift))
     }
 }

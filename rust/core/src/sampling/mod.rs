@@ -58,6 +58,14 @@ impl Site {
         Self::new(body, self.spot.piece, self.triangle, [Vec2::ZERO, Vec2::X, Vec2::Y][corner])
     }
 
+    /// The direction that its triangle faces in the world; zero if it has none.
+    pub(crate) fn normal(&self, posed: &Posed) -> Vec3 {
+        let Some(piece) = posed.body().pieces.get(self.spot.piece as usize) else { return Vec3::ZERO };
+        let [a, b, c] = self.corners(posed.body()).map(|(vertex, _)| piece.vertex(vertex, posed.pose()));
+        let mirroring = posed.pose().joints[piece.first_joint].matrix3.determinant().signum();
+        ((c - a).cross(b - a).normalize_or_zero() * mirroring).into()
+    }
+
     /// Its first UV.
     pub(crate) fn uv(&self, body: &Body) -> Vec2 {
         let geometry = body.pieces.get(self.spot.piece as usize).map(|piece| &piece.geometry);

@@ -64,6 +64,14 @@ pub struct Features {
     pub gradient: bool,
     /// Back faces are filled.
     pub interior: bool,
+    /// They are lit as if the cut had a face.
+    pub lit_interior: bool,
+    /// Fine noise tears the edge.
+    pub fray: bool,
+    /// A band ahead of the edge is scorched.
+    pub scorch: bool,
+    /// The surface melts or curls.
+    pub warp: bool,
     /// Volumes cut too.
     pub volumes: bool,
     /// The surface streams off in filaments.
@@ -104,6 +112,13 @@ impl Features {
             ("WORLD_SPACE", self.world_space),
             ("GRADIENT", self.gradient),
             ("INTERIOR", self.fills_interior()),
+            (
+                "LIT_INTERIOR",
+                self.fills_interior() && self.lit_interior && !outline.has_mode(code, "unshaded"),
+            ),
+            ("FRAY", self.fray),
+            ("SCORCH", self.scorch && self.role != Role::Reveal),
+            ("WARP", self.warp),
             ("CULLED_BACK", matches!(culling, None | Some("cull_back"))),
             ("CULLED_FRONT", culling == Some("cull_front")),
             ("VOLUMES", self.volumes),

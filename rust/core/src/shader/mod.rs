@@ -1,5 +1,6 @@
 //! Splices the cut into a material's own shader.
 
+mod dots;
 mod editor;
 mod features;
 mod instance_uniforms;
@@ -9,11 +10,12 @@ mod spot_answer;
 mod spot_query;
 mod traits;
 
+pub use self::dots::{DotShader, DotShape};
 use self::editor::Editor;
 pub use self::features::{Features, Order, Rest, Role, Varyings, fit_varyings};
 pub use self::instance_uniforms::without_instance_uniforms;
 use self::outline::{Outline, Token, tokens};
-pub use self::sources::{DEFAULT_MATERIAL, FALLBACK_MATERIAL, dot_shader};
+pub use self::sources::{DEFAULT_MATERIAL, FALLBACK_MATERIAL};
 pub use self::spot_answer::{Compositor, SPOT_CELL_PIXELS, SpotAnswer, SpotLook};
 pub use self::spot_query::spot_query;
 pub use self::traits::{Blend, StencilTest, Traits};

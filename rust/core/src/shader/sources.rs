@@ -1,7 +1,5 @@
 //! The addon's shader files. They are compiled in, so effects work wherever the addon is put or exported.
 
-use super::StencilTest;
-
 macro_rules! shader_file {
     ($name:literal) => {
         include_str!(concat!("../../../../addons/dissolve/shaders/", $name))
@@ -23,6 +21,12 @@ pub(super) const NESTED_VERTEX: &str = shader_file!("cut_nested_vertex.gdshaderi
 pub(super) const QUERY_VERTEX: &str = shader_file!("spot_query_vertex.gdshaderinc");
 pub(super) const QUERY_FRAGMENT: &str = shader_file!("spot_query_fragment.gdshaderinc");
 
+pub(super) const DOT_MESH: &str = shader_file!("dot_mesh.gdshader");
+pub(super) const DOT_SPRITE: &str = shader_file!("dot_sprite.gdshader");
+pub(super) const DOT_FLAKE: &str = shader_file!("dot_flake.gdshader");
+pub(super) const DOT_SPARK: &str = shader_file!("dot_spark.gdshader");
+pub(super) const DOT_SMOKE: &str = shader_file!("dot_smoke.gdshader");
+
 pub(super) fn query_declarations() -> String {
     with_includes(shader_file!("spot_query.gdshaderinc"))
 }
@@ -31,22 +35,13 @@ pub(super) fn declarations() -> String {
     with_includes(shader_file!("cut.gdshaderinc"))
 }
 
-/// The shader for dots that have no `dot_material`: lit meshes, or soft sprites.
-pub fn dot_shader(soft: bool, stencil_test: Option<StencilTest>) -> String {
-    let code = with_includes(if soft {
-        shader_file!("dot_sprite.gdshader")
-    } else {
-        shader_file!("dot_mesh.gdshader")
-    });
-    let Some(StencilTest { comparison, reference }) = stencil_test else { return code };
-    format!("#define DISSOLVE_STENCIL\n{code}\nstencil_mode read, {comparison}, {reference};\n")
-}
-
-fn with_includes(source: &str) -> String {
+pub(super) fn with_includes(source: &str) -> String {
     let lines = source.lines().map(|line| match line {
         r#"#include "color.gdshaderinc""# => shader_file!("color.gdshaderinc").to_owned(),
         r#"#include "dot.gdshaderinc""# => with_includes(shader_file!("dot.gdshaderinc")),
         r#"#include "filaments.gdshaderinc""# => shader_file!("filaments.gdshaderinc").to_owned(),
+        r#"#include "interior.gdshaderinc""# => shader_file!("interior.gdshaderinc").to_owned(),
+        r#"#include "warp.gdshaderinc""# => shader_file!("warp.gdshaderinc").to_owned(),
         _ => format!("{line}\n"),
     });
     lines.collect()

@@ -94,6 +94,7 @@ impl DotRenderer {
         let (lease, capacity) = (&mut self.leases[batch], dots.next_multiple_of(PADDING));
         let mut floats = self.pool.buffer(capacity * look.layout.floats());
         let Drawn { count, bounds } = draw(look.instance_buffer(floats.as_mut_slice()));
+        look.age(floats.as_mut_slice());
         let bounds = Aabb::from_position_end(bounds.min.to_engine(), bounds.max.to_engine())
             .grow(self.largest * look.radius);
         let count = if bounds.is_finite() { count } else { 0 };

@@ -6,13 +6,16 @@ use std::sync::LazyLock;
 
 use dissolve_core::budget::{Budget, device_capacity};
 use dissolve_core::sampling::Sample;
+use dissolve_core::shader::StencilTest;
 use dissolve_core::workers::WorkerPool;
+use glam::Vec3;
 use godot::classes::Os;
 use godot::prelude::*;
 
-use crate::clouds::{DotResources, Pool};
+use crate::clouds::{DotLook, DotResources, Pool};
 use crate::engine::is_headless;
 use crate::scene::{Assets, Section};
+use crate::spec::DotLookSpec;
 use crate::surface::{MaterialCache, Owners, SpotQuery};
 
 pub struct Resources {
@@ -38,6 +41,10 @@ impl Resources {
         self.draws().then(|| SpotQuery::new(sample, section, &self.materials.originals, &self.assets))?
     }
 
+    pub fn dot_look(&self, spec: &DotLookSpec, stencil: Option<(StencilTest, i32)>) -> DotLook {
+        DotLook::new(spec, stencil, &self.dots, &self.materials.noise)
+    }
+
     /// Forgets what came from resources that have changed or been freed, and cancels work that nobody waits for.
     pub fn sweep(&self) {
         self.owners.sweep();
@@ -54,6 +61,7 @@ pub struct SimSettings {
     pub max_points: usize,
     pub pool_keep: usize,
     pub dot_parent: Option<InstanceId>,
+    pub wind: Vec3,
 }
 
 /// How a sim node names itself. Its budget is made by the node, so that any thread can read it.
@@ -70,6 +78,7 @@ pub struct Sim {
     /// Bounds the dots that wait at home on the parts that volumes reach. It is as large as the budget.
     pub reserve: SimBudget,
     pub pool: Rc<Pool>,
+    pub wind: Cell<Vec3>,
     /// The time that the coming step covers.
     pub delta: Cell<f64>,
     /// Something of it changes with time.
@@ -91,13 +100,14 @@ pub struct SimBudget {
 
 impl Sim {
     pub fn new(link: &SimLink) -> Self {
-        let (delta, has_work, has_new_runs, reserve) = Default::default();
+        let (wind, delta, has_work, has_new_runs, reserve) = Default::default();
         let budget = SimBudget { dots: link.budget.clone(), ..SimBudget::default() };
         Self {
             id: link.id,
             budget,
             reserve,
             pool: Rc::new(Pool::new(link.id)),
+            wind,
             delta,
             has_work,
             has_new_runs,
@@ -107,6 +117,7 @@ impl Sim {
     pub fn configure(&self, settings: SimSettings) {
         let capacity = if settings.max_points > 0 { settings.max_points } else { capacity_of_device() };
         self.budgets().iter().for_each(|budget| budget.capacity.set(capacity));
+        self.wind.set(settings.wind);
         self.pool.set_keep(settings.pool_keep);
         self.pool.dot_parent.set(settings.dot_parent);
     }

@@ -8,6 +8,7 @@ use dissolve_core::phase::{Event, Phase, Rules};
 use godot::classes::{ShaderMaterial, Tween};
 use godot::prelude::*;
 
+use super::surroundings::Attractor;
 use super::{Aim, Clock, Context, Erosion, Fading, Handle, Morph, Resources, Sim, Subject, VolumeShape};
 use crate::spec::EffectSpec;
 
@@ -144,7 +145,7 @@ impl Run {
 
     pub fn attract(&mut self, attractor: InstanceId) {
         if let Effect::Erosion(erosion) = &mut self.effect {
-            erosion.surroundings.chosen_attractor = Some(attractor);
+            erosion.surroundings.chosen_attractor = Some(Attractor::new(attractor));
         }
     }
 

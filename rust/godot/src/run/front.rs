@@ -1,10 +1,14 @@
 //! An effect's field on one target, and the cut that it and the volumes nearby make.
 
+use std::borrow::Cow;
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
-use dissolve_core::field::{Field, FieldSettings, Pattern};
+use dissolve_core::field::{Field, FieldSettings, Pattern, Ranking, front_share};
+use dissolve_core::posed::Posed;
+use dissolve_core::sampling::Sample;
 use dissolve_core::volume::Volume;
+use dissolve_core::warp::{Stance, Warp};
 use glam::{Affine3A, Quat, Vec3};
 use godot::prelude::*;
 
@@ -50,7 +54,8 @@ pub fn field_settings(spec: &EffectSpec, seeding_node: &Node, assets: &Assets) -
         },
         roughness: field.roughness,
         noise_scale: field.noise_scale,
-        noise_transform: Affine3A::from_translation(field.noise_offset),
+        noise_transform: Affine3A::from_scale(field.noise_stretch.recip())
+            * Affine3A::from_translation(field.noise_offset),
         world_space: field.is_world_space,
         invert: field.invert,
         // The engine's string hash is the same on every platform.
@@ -80,7 +85,7 @@ impl Front {
             earlier_glow: None,
             is_aimed: false,
         };
-        front.cut.set_centre(front.centre());
+        front.cut.set_place(front.centre(), front.half_height());
         front
     }
 
@@ -96,6 +101,23 @@ impl Front {
     /// The sides of the target's box at rest.
     pub fn extent(&self) -> Vec3 {
         self.bounds[1] - self.bounds[0]
+    }
+
+    /// Half the height of the target's box as it is turned now.
+    pub fn half_height(&self) -> f32 {
+        (self.orientation().inverse() * Vec3::Y).abs().dot(self.extent()) / 2.0
+    }
+
+    /// `sample` with its homes where melting or curling has taken the surface by the time that it goes.
+    pub fn warped<'a>(&self, sample: &'a Sample, ranking: &Ranking, posed: &Posed) -> Cow<'a, Sample> {
+        let stance = Stance {
+            centre: self.centre(),
+            half_height: self.half_height(),
+            size: longest_side(self.bounds),
+        };
+        let warped =
+            |warp: Warp| warp.applied(sample, ranking, front_share(1.0, self.spec.trail()), posed, stance);
+        self.spec.warp().map(warped).map_or(Cow::Borrowed(sample), Cow::Owned)
     }
 
     pub fn orientation(&self) -> Quat {
@@ -146,7 +168,7 @@ impl Front {
         let cut = Cut::new(&self.spec, field, longest_side(self.bounds), has_volumes);
         cut.set_gone(self.cut.gone());
         cut.set_glow(self.glow());
-        cut.set_centre(self.centre());
+        cut.set_place(self.centre(), self.half_height());
         cut.set_volumes(&self.volumes);
         self.cut = cut;
     }
@@ -171,12 +193,15 @@ impl Front {
         if self.field().settings.world_space {
             self.cut.field.borrow_mut().measure(main.probes(), &main.posed);
         }
-        self.cut.set_centre(self.centre());
+        self.cut.set_place(self.centre(), self.half_height());
     }
 
     /// Whether its cut, or the dots that it loosens, depend on where the target is.
     pub fn follows_pose(&self) -> bool {
-        !self.shapes.is_empty() || self.field().settings.world_space || self.spec.filaments().is_some()
+        !self.shapes.is_empty()
+            || self.field().settings.world_space
+            || self.spec.filaments().is_some()
+            || self.spec.warp().is_some()
     }
 
     /// Says whether these are other volumes than before.

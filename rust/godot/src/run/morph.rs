@@ -1,10 +1,11 @@
 //! An effect that turns one target into another.
 
+use std::borrow::Cow;
+
 use dissolve_core::dots::{Flight, FlightEnd, Instance, Tick, Wind};
 use dissolve_core::morph::{Schedule, pair_clouds, pair_points};
 use dissolve_core::phase::Report;
 use dissolve_core::sampling::voxel_centre;
-use glam::Vec3;
 
 use super::layers::{Input, Layers};
 use super::{Aim, Clock, Context, EASING_SECONDS, Fading, LATEST_JOINING, MAX_BUDGET_WAIT, Subject};
@@ -148,7 +149,10 @@ impl Morph {
         std::mem::take(&mut self.layers)
             .ready
             .into_iter()
-            .map(|layer| Fading::of_flight(layer, self.tick))
+            .map(|layer| {
+                let tick = layer.delayed(self.tick, &self.ends[0].spec);
+                Fading::of_flight(layer, tick)
+            })
             .collect()
     }
 
@@ -211,8 +215,9 @@ impl Morph {
         self.tick = Tick { delta, from: self.tick.to, to: self.along, scale, forced, ..self.tick };
         let eased = self.along * self.along * (3.0 - 2.0 * self.along);
         let orientation = self.ends[0].front.orientation().slerp(self.ends[1].front.orientation(), eased);
-        let (tick, ends) = (self.tick, self.ends.each_ref().map(|end| Some(&end.target.main().posed)));
+        let ends = self.ends.each_ref().map(|end| Some(&end.target.main().posed));
         for layer in &mut self.layers.ready {
+            let tick = layer.delayed(self.tick, &self.ends[0].spec);
             layer.cloud.step(orientation, ends[0], &cx.resources.workers, |flight| flight.step(tick, ends));
         }
     }
@@ -229,7 +234,10 @@ impl Morph {
 }
 
 /// Pairs the dots of both ends from the bottom up.
-fn flights(ends: &[Subject; 2], Input { sections, samples, chunk_ranks, style }: Input) -> Vec<Flight> {
+fn flights(
+    ends: &[Subject; 2],
+    Input { sections, samples, chunk_ranks, style, wind, seed }: Input,
+) -> Vec<Flight> {
     // Homes are snapped, so that they sort into layers.
     let [from, to] = [0, 1].map(|end| {
         let (posed, spacing) = (&sections[end].posed, samples[end].dot_size.max(1e-4));
@@ -244,15 +252,19 @@ fn flights(ends: &[Subject; 2], Input { sections, samples, chunk_ranks, style }:
         }
         None => pair_clouds(&from, &to),
     };
-    let ranks_at = |end: usize| ends[end].front.field().rank(&samples[end].sites, &sections[end].posed).ranks;
-    let (ranks, spec) = ([chunk_ranks.unwrap_or_else(|| ranks_at(0)), ranks_at(1)], &ends[0].spec);
-    let field_scale = spec.motions().next().map_or(0.0, |motion| motion.wind.field_scale);
-    let turbulence = Wind { field_scale, scatter_speed: spec.morph.turbulence, drift: Vec3::ZERO };
+    let ranking_at = |end: usize| ends[end].front.field().rank(&samples[end].sites, &sections[end].posed);
+    let (mut rankings, spec) = ([0, 1].map(ranking_at), &ends[0].spec);
+    let samples = [0, 1].map(|end| match chunk_ranks {
+        Some(_) => Cow::Borrowed(&*samples[end]),
+        None => ends[end].front.warped(&samples[end], &rankings[end], &sections[end].posed),
+    });
+    chunk_ranks.into_iter().for_each(|ranks| rankings[0].ranks = ranks);
+    let turbulence = Wind { scatter_speed: spec.morph.turbulence, ..wind };
     Flight::batches(
-        [0, 1].map(|end| FlightEnd { sample: &samples[end], ranks: &ranks[end] }),
+        [0, 1].map(|end| FlightEnd { sample: &samples[end], ranks: &rankings[end].ranks }),
         &pairs,
         schedule(spec, spec.surface == SurfaceSpec::Voxels),
         (style, turbulence),
-        ends[0].front.field().settings.seed,
+        seed,
     )
 }

@@ -1,18 +1,16 @@
 //! Draws an effect's shaders for a few frames, too small to see, so that its first real frame compiles nothing.
 
 use dissolve_core::dots::Bounds;
-use dissolve_core::sampling::Request;
 use glam::{Affine3A, Vec3};
 use godot::classes::RenderingServer;
 use godot::prelude::*;
 
 use super::claims::place;
-use super::layers::render_settings;
+use super::layers::{render_settings, sample_request};
 use super::{Context, Resources, Subject};
-use crate::clouds::{DotLook, DotRenderer};
+use crate::clouds::DotRenderer;
 use crate::engine::scenario_of;
 use crate::scene::{Change, Kind, Part};
-use crate::spec::SurfaceSpec;
 use crate::surface::{Materials, PartProxy, SpotQuery};
 
 /// The first finds the shaders; the rest let every pass draw them.
@@ -33,13 +31,8 @@ impl Prewarm {
     pub fn new(subject: Subject, cx: Context) -> Option<Self> {
         let (spec, section, resources) = (&subject.spec, subject.target.main(), cx.resources);
         let mut queries = Vec::new();
-        for (index, layer) in spec.layers.iter().enumerate() {
-            let snapped = index == 0 && spec.surface == SurfaceSpec::Voxels;
-            let request = Request {
-                dot_size: layer.dot_size,
-                max_points: layer.max_points.min(cx.sim.budget.capacity()),
-                snapped,
-            };
+        for index in 0..spec.layers.len() {
+            let request = sample_request(spec, index, cx.sim.budget.capacity());
             queries.extend(resources.query(&section.sample(request, &resources.workers).wait(), section));
         }
         if !resources.draws() {
@@ -59,7 +52,7 @@ impl Prewarm {
             )
         };
         let dots = spec.layers.iter().map(|layer| {
-            let look = Some(DotLook::new(&layer.look, None, &resources.dots));
+            let look = Some(resources.dot_look(&layer.look, None));
             DotRenderer::new(0, 0.0, look, render_settings(&subject, section), &cx.sim.pool)
         });
         Some(Self {

@@ -76,6 +76,7 @@ impl Subject {
             .for_each(|layer| layer.max_points = (layer.max_points as f32 * share).ceil() as usize);
         // One edge runs across parts of all sizes.
         spec.fits_target = false;
+        let spec = spec.without_warp();
         let (mut settings, spec) = (field_settings(&spec, volume, assets), Rc::new(spec));
         if !settings.world_space {
             settings.noise_transform *= target.main().posed.pose().frame;

@@ -1,6 +1,6 @@
 //! Places an effect's forces in the world around its target.
 
-use dissolve_core::dots::{Attraction, Burst, Floor, Forces, Motion, Vortex};
+use dissolve_core::dots::{Attraction, Burst, Floor, Forces, Motion, Vortex, Wind};
 use glam::Vec3;
 use godot::prelude::*;
 
@@ -13,33 +13,51 @@ use crate::spec::{AttractionSpec, FloorBase, MotionSpec};
 pub struct Surroundings {
     /// The target's middle and half its height when the floor was laid. A floor does not jump with its target.
     standing: (Vec3, f32),
-    /// The effect's `attraction_node`, and the node given for this call, which goes before it.
-    attractor: Option<InstanceId>,
-    pub chosen_attractor: Option<InstanceId>,
-    /// Where the attractor last was, should it be freed.
-    attractor_position: Option<Vec3>,
+    /// Each layer's `attraction_node`.
+    attractors: Vec<(NodePath, Attractor)>,
+    /// The node given for this call, which goes before those.
+    pub chosen_attractor: Option<Attractor>,
+    /// The sim's, as of the last step.
+    pub wind: Vec3,
     last_position: Vec3,
     velocity: Vec3,
 }
 
-/// Half the height of the target's box as it is turned now.
-fn half_height(subject: &Subject) -> f32 {
-    (subject.front.orientation().inverse() * Vec3::Y).abs().dot(subject.front.extent()) / 2.0
+#[derive(Clone, Copy)]
+pub struct Attractor {
+    node: InstanceId,
+    /// Where it last was, should it be freed.
+    position: Option<Vec3>,
+}
+
+impl Attractor {
+    pub fn new(node: InstanceId) -> Self {
+        Self { node, position: None }
+    }
+
+    fn follow(&mut self) {
+        let node = Gd::<Node3D>::try_from_instance_id(self.node).ok().filter(|node| node.is_inside_tree());
+        let seen = node.map(|node| node.get_global_position().to_core());
+        self.position = seen.filter(|position| position.is_finite()).or(self.position);
+    }
 }
 
 impl Surroundings {
     pub fn new(subject: &Subject) -> Self {
-        let root = &subject.target.root;
-        let path = subject.spec.motions().find_map(|motion| motion.attraction.as_ref()?.node.as_ref());
-        let attractor =
-            path.and_then(|path| root.get_node_or_null(path)).filter(|node| node.is_class("Node3D"));
-        if let (Some(path), None) = (path, &attractor) {
-            report::warning(format!(
-                "attraction_node \"{path}\" leads to no Node3D from {}, so dots are drawn to the target's top.",
-                report::node_name(root)
-            ));
+        let (root, mut this, mut paths) = (&subject.target.root, Self::default(), Vec::new());
+        for path in subject.spec.motions().filter_map(|motion| motion.attraction.as_ref()?.node.as_ref()) {
+            if paths.contains(&path) {
+                continue;
+            }
+            paths.push(path);
+            match root.get_node_or_null(path).filter(|node| node.is_class("Node3D")) {
+                Some(node) => this.attractors.push((path.clone(), Attractor::new(node.instance_id()))),
+                None => report::warning(format!(
+                    "attraction_node \"{path}\" leads to no Node3D from {}, so dots are drawn to the target's top.",
+                    report::node_name(root)
+                )),
+            }
         }
-        let mut this = Self { attractor: attractor.map(|node| node.instance_id()), ..Self::default() };
         this.reset(subject);
         this
     }
@@ -51,7 +69,7 @@ impl Surroundings {
     }
 
     pub fn lay_floor(&mut self, subject: &Subject) {
-        self.standing = (subject.front.centre(), half_height(subject));
+        self.standing = (subject.front.centre(), subject.front.half_height());
     }
 
     /// Follows the target and the attractor through a step of `delta`.
@@ -62,13 +80,11 @@ impl Surroundings {
             // Smoothed, as a body that moves in physics steps stands still in some frames.
             self.velocity = self.velocity.lerp(travelled / delta, 1.0 - (-20.0 * delta).exp());
         }
-        let attractor = self
-            .chosen_attractor
-            .or(self.attractor)
-            .and_then(|id| Gd::<Node3D>::try_from_instance_id(id).ok());
-        let seen =
-            attractor.filter(|node| node.is_inside_tree()).map(|node| node.get_global_position().to_core());
-        self.attractor_position = seen.filter(|position| position.is_finite()).or(self.attractor_position);
+        self.attractors
+            .iter_mut()
+            .map(|(_, own)| own)
+            .chain(&mut self.chosen_attractor)
+            .for_each(Attractor::follow);
     }
 
     /// How dots move, apart from volumes, gathering and the field.
@@ -84,18 +100,21 @@ impl Surroundings {
                 radius: (0.3 * subject.front.extent().length()).max(1e-3),
             }
         });
+        let path = spec.attraction.as_ref().and_then(|attraction| attraction.node.as_ref());
+        let own = self.attractors.iter().find(|(known, _)| Some(known) == path).map(|(_, own)| *own);
+        let destination =
+            self.chosen_attractor.into_iter().chain(own).find_map(|attractor| attractor.position);
         let no_pull = AttractionSpec::default();
         // Dots that are sent to a node go there even if the effect has no attraction of its own.
-        let attraction =
-            spec.attraction.as_ref().or(self.attractor_position.and(Some(&no_pull))).map(|attraction| {
-                let anchor =
-                    self.attractor_position.unwrap_or_else(|| centre + Vec3::Y * half_height(subject));
-                let must_arrive = self.attractor_position.is_some();
-                let offset = if must_arrive && attraction.is_fitted { Vec3::ZERO } else { attraction.point };
-                Attraction { point: anchor + offset, strength: attraction.strength, must_arrive }
-            });
+        let attraction = spec.attraction.as_ref().or(destination.and(Some(&no_pull))).map(|attraction| {
+            let anchor = destination.unwrap_or_else(|| centre + Vec3::Y * subject.front.half_height());
+            let must_arrive = destination.is_some();
+            let offset = if must_arrive && attraction.is_fitted { Vec3::ZERO } else { attraction.point };
+            Attraction { point: anchor + offset, strength: attraction.strength, must_arrive }
+        });
         let forces = Forces {
             gravity: spec.gravity,
+            drag: spec.drag,
             launch_velocity: self.velocity * spec.inherit_velocity,
             burst: (spec.burst_speed != 0.0).then_some(Burst { centre, speed: spec.burst_speed }),
             floor,
@@ -103,7 +122,7 @@ impl Surroundings {
             attraction,
         };
         Motion {
-            wind: spec.wind,
+            wind: Wind { drift: spec.wind.drift + self.wind * spec.wind_influence, ..spec.wind },
             forces,
             lifetime: spec.lifetime,
             ease_in: spec.ease_in,

@@ -52,15 +52,20 @@ fn small_mipmap(image: &Gd<Image>) -> Option<Gd<Image>> {
     Image::create_from_data(width, height, false, image.get_format(), &bytes)
 }
 
+/// For textures that hold a list.
+pub const LONGEST_ROW: usize = 2048;
+
 /// Positions by vertex index, for the cut's `texelFetch`.
 pub fn rest_texture(positions: impl Iterator<Item = Vec3>) -> Option<Gd<ImageTexture>> {
-    ImageTexture::create_from_image(&float_image(positions.map(|position| position.extend(0.0)).collect())?)
+    ImageTexture::create_from_image(&float_image(
+        positions.map(|position| position.extend(0.0)).collect(),
+        LONGEST_ROW,
+    )?)
 }
 
 /// `texels` in rows.
-pub fn float_image(mut texels: Vec<Vec4>) -> Option<Gd<Image>> {
-    const LONGEST_ROW: usize = 2048;
-    let (width, height) = (texels.len().clamp(1, LONGEST_ROW), texels.len().div_ceil(LONGEST_ROW).max(1));
+pub fn float_image(mut texels: Vec<Vec4>, longest_row: usize) -> Option<Gd<Image>> {
+    let (width, height) = (texels.len().clamp(1, longest_row), texels.len().div_ceil(longest_row).max(1));
     texels.resize(width * height, Vec4::ZERO);
     let bytes = PackedByteArray::from(bytemuck::cast_slice::<_, u8>(&texels));
     Image::create_from_data(width as i32, height as i32, false, Format::RGBAF, &bytes)

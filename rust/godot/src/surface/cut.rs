@@ -8,6 +8,7 @@ use dissolve_core::field::{Field, Pattern, front_share};
 use dissolve_core::noise_volume::CELLS;
 use dissolve_core::shader::{Features, Order};
 use dissolve_core::volume::{MAX_VOLUMES, Volume};
+use dissolve_core::warp::{Stance, Warp};
 use glam::{Mat4, Vec3, Vec4};
 use godot::prelude::*;
 
@@ -37,8 +38,9 @@ pub struct Cut {
 struct State {
     gone: f32,
     glow: Glow,
-    /// The target's middle in the world, which only filaments use.
+    /// Where the target is in the world, if vertices move.
     centre: Vec3,
+    half_height: f32,
 }
 
 impl Cut {
@@ -54,6 +56,10 @@ impl Cut {
             world_space: settings.world_space,
             gradient: spec.edge.gradient.is_some(),
             interior: spec.edge.interior.is_some(),
+            lit_interior: spec.edge.is_interior_lit,
+            fray: spec.edge.fray > 0.0,
+            scorch: spec.edge.scorch.is_some(),
+            warp: spec.warp().is_some(),
             volumes: has_volumes,
             filaments: spec.filaments().is_some(),
             ..Features::default()
@@ -61,9 +67,10 @@ impl Cut {
         Self::with(spec, field, size, features, Look::chain(spec.reveal().cloned()).collect())
     }
 
-    /// A cut with a progress of its own, fixed to a chunk, and with no filaments, volumes or revealed material.
+    /// A cut with a progress of its own, fixed to a chunk, and with no filaments, melting, volumes or revealed material.
     pub fn for_chunk(&self) -> Rc<Self> {
-        let features = Features { world_space: false, volumes: false, filaments: false, ..self.features };
+        let features =
+            Features { world_space: false, volumes: false, filaments: false, warp: false, ..self.features };
         Self::with(&self.spec, &self.field, self.size, features, Vec::new())
     }
 
@@ -80,7 +87,7 @@ impl Cut {
             reveal,
             spec: Rc::clone(spec),
             size,
-            state: Cell::new(State { gone: 0.0, glow: spec.edge.glow, centre: Vec3::ZERO }),
+            state: Cell::new(State { gone: 0.0, glow: spec.edge.glow, centre: Vec3::ZERO, half_height: 0.0 }),
             volumes: RefCell::default(),
             values: RefCell::default(),
             is_state_new: Cell::new(true),
@@ -120,11 +127,11 @@ impl Cut {
     }
 
     /// Follows a target that has moved, with its middle now at `centre`.
-    pub fn set_centre(&self, centre: Vec3) {
+    pub fn set_place(&self, centre: Vec3, half_height: f32) {
         // World-space noise has just been measured again, which moves the threshold.
         self.is_state_new.update(|is_new| is_new || self.features.world_space);
-        if self.features.filaments {
-            self.set_state(State { centre, ..self.state.get() });
+        if self.features.filaments || self.features.warp {
+            self.set_state(State { centre, half_height, ..self.state.get() });
         }
     }
 
@@ -146,10 +153,15 @@ impl Cut {
         self.filaments().map_or(0.0, |filaments| filaments.trail)
     }
 
-    /// How far filaments can take a vertex, in metres.
+    fn warp(&self) -> Option<Warp> {
+        self.spec.warp().filter(|_| self.features.warp)
+    }
+
+    /// How far it can take a vertex, in metres.
     pub(super) fn reach(&self) -> f32 {
-        self.filaments()
-            .map_or(0.0, |f| (1.7 * f.distance + 1.3 * f.ripple_height + f.crunch + f.swell) * self.size)
+        let streamed =
+            self.filaments().map_or(0.0, |f| 1.7 * f.distance + 1.3 * f.ripple_height + f.crunch + f.swell);
+        (streamed + self.warp().map_or(0.0, |warp| warp.reach())) * self.size
     }
 
     pub(super) fn values(&self, noise: &NoiseTextures) -> Ref<'_, Values> {
@@ -178,6 +190,13 @@ impl Cut {
         if let Some(gradient) = &edge.gradient {
             values.set(Uniform::Gradient, textures::gradient_texture(gradient).to_variant());
         }
+        if self.features.fray {
+            values.set(Uniform::Fray, edge.fray.to_variant());
+        }
+        if let Some(scorch) = edge.scorch {
+            values.set_vector(Uniform::Scorch, scorch.stain);
+            values.set_vector(Uniform::Char, scorch.char);
+        }
         if let Some(interior) = edge.interior {
             values.set(Uniform::Interior, interior.to_engine().to_variant());
         }
@@ -201,13 +220,31 @@ impl Cut {
     }
 
     fn write_state(&self, values: &mut Values) {
-        let State { gone, glow, centre } = self.state.get();
-        let front = self.field.borrow().front(gone, glow.width, self.trail());
+        let State { gone, glow, centre, half_height } = self.state.get();
+        let front_of = |width| self.field.borrow().front(gone, width, self.trail());
+        let front = front_of(glow.width);
         values.set_vector(
             Uniform::Front,
             Vec4::new(front.threshold, front.band.recip(), front.trail.recip(), front.strength),
         );
         values.set_vector(Uniform::Edge, glow.color.extend(glow.energy));
+        if self.features.filaments || self.features.warp || self.features.lit_interior {
+            values.set_vector(Uniform::Bounds, centre.extend(self.size));
+        }
+        if let Some(scorch) = self.spec.edge.scorch {
+            let width = glow.width + scorch.width;
+            let band = Vec3::new(front_of(width).band / front.band, width / glow.width, scorch.roughness);
+            values.set(Uniform::ScorchBand, band.to_engine().to_variant());
+        }
+        if let Some(warp) = self.warp() {
+            let [depth, lift] = warp.depth_and_lift(gone, Stance { centre, half_height, size: self.size });
+            let melt = Vec3::new(warp.drips, warp.pool, centre.y - half_height);
+            values.set(
+                Uniform::Warp,
+                Vector3::new(depth, lift, front_of(warp.width).band.recip()).to_variant(),
+            );
+            values.set(Uniform::Melt, melt.to_engine().to_variant());
+        }
         if let Some(f) = self.filaments() {
             let (cells, scroll) = (CELLS as f32, gone * f.fleck_scroll / CELLS as f32);
             let layout = Vec4::new(
@@ -216,7 +253,6 @@ impl Cut {
                 scroll,
                 scroll * -1.7,
             );
-            values.set_vector(Uniform::Bounds, centre.extend(self.size));
             values.set_vector(Uniform::FleckLayout, layout);
         }
     }

@@ -19,7 +19,7 @@ use crate::scene::Look;
 #[derive(Default)]
 pub struct MaterialCache {
     pub originals: Rc<Originals>,
-    pub(super) noise: NoiseTextures,
+    pub noise: NoiseTextures,
 }
 
 /// What a cut must know of a surface at rest.

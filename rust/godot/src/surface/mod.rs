@@ -20,6 +20,7 @@ mod uniforms;
 
 pub use self::cut::Cut;
 pub use self::materials::{MaterialCache, Materials, PlacedCut, RestSource};
+pub use self::noise::NoiseTextures;
 pub use self::output::PartProxy;
 pub use self::overrides::Assignment;
 pub use self::owner::{PartCut, Request, Visibility};

@@ -175,7 +175,10 @@ impl SpotQuery {
         Some(Self {
             made: Vec::new(),
             surfaces,
-            spots: ImageTexture::create_from_image(&textures::float_image(texels.into_flattened())?)?,
+            spots: ImageTexture::create_from_image(&textures::float_image(
+                texels.into_flattened(),
+                textures::LONGEST_ROW,
+            )?)?,
             triangle: triangle(),
             view: camera.map_or_else(|| View::in_front_of(frame), |camera| View::of(&camera)),
             to_frame: frame.matrix3.transpose(),

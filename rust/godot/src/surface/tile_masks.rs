@@ -172,7 +172,9 @@ impl Mask {
         for (index, source) in state.layouts.iter().enumerate() {
             has_changed |= table.set_layout(index, present_layout(source));
         }
-        let Some(image) = has_changed.then(|| textures::float_image(table.texels.clone())).flatten() else {
+        let Some(image) =
+            has_changed.then(|| textures::float_image(table.texels.clone(), textures::LONGEST_ROW)).flatten()
+        else {
             return false;
         };
         match state.texture.as_mut().filter(|_| sizes == Some(table.sizes)) {

@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
-use super::{Swarm, lifetime};
-use crate::dots::instance::{Instances, Writer};
+use super::Swarm;
+use crate::dots::instance::{Instances, Writer, pack_stretch};
 use crate::dots::{Batch, Drawn, InstanceBuffer, Role, Style};
 use crate::lanes::{Floats, Mask, rehash, rest_of, saturate};
 use crate::thinning::Thinning;
@@ -39,7 +39,7 @@ impl Swarm {
         let blocks = self.blocks.iter().zip(&self.summaries);
         for (index, (block, summary)) in blocks.take(writer.room()).enumerate() {
             let (age, seed) = (block.age.load(simd), block.seed.load(simd));
-            let life = age / lifetime(seed, self.lifetime);
+            let life = age / self.lifetime.of(seed);
             let shown = Mask::from_bitmask(simd, summary.shown_dots.into());
             let mut size =
                 shown.select(size(self.style, age, life, seed) * self.scale, Floats::splat(simd, 0.0));
@@ -47,10 +47,13 @@ impl Swarm {
                 size *= thinning.scales(&self.sites, index).load(simd);
             }
             let (position, color) = (block.position.load(simd), block.color.load(simd));
-            writer.write(
-                index,
-                &Instances { position, size, color, life, turn: turn(self.style, age, seed), seed },
-            );
+            let turn = match self.velocities.get(index) {
+                Some(velocities) => {
+                    pack_stretch(simd, velocities.load(simd) * (size.max(1e-9).recip() * self.style.stretch))
+                }
+                None => turn(self.style, age, seed),
+            };
+            writer.write(index, &Instances { position, size, color, life, turn, seed });
         }
         writer.finish()
     }
@@ -58,13 +61,18 @@ impl Swarm {
 
 #[inline(always)]
 fn size<S: Simd>(style: Style, age: Floats<S>, life: Floats<S>, seed: Floats<S>) -> Floats<S> {
+    let alive = life.simd_lt(1.0).select(life.mul_add(0.0, 1.0), life * 0.0);
     match style.role {
         Role::Debris => {
             let variety = rehash(seed, 41.7);
             let emerged = saturate(age * 30.0).sqrt();
-            (variety * variety * variety).mul_add(0.65, 0.3) * emerged * rest_of(life).max(0.0) * style.size
+            let left = if style.shrinks { rest_of(life).max(0.0) } else { alive };
+            (variety * variety * variety).mul_add(style.size_spread, 0.95 - style.size_spread)
+                * emerged
+                * left
+                * style.size
         }
-        Role::Voxel => rest_of(life * life).max(0.0) * style.size,
+        Role::Voxel => (if style.shrinks { rest_of(life * life).max(0.0) } else { alive }) * style.size,
         Role::Pivot => life.mul_add(0.0, 1.0),
     }
 }

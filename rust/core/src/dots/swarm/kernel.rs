@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::{Block, HomeBlock, Inertia, Motion, NEVER, Summary, Swarm, airborne_lanes, lifetime};
+use super::{Block, HomeBlock, Inertia, Motion, NEVER, Summary, Swarm, airborne_lanes};
 use crate::dots::forces::Bodies;
 use crate::dots::homes::Homes;
 use crate::dots::{Activity, Role, Tick};
-use crate::lanes::{Column, Floats, Mask, Vectors, decay};
+use crate::lanes::{Column, Columns, Floats, Mask, Vectors, decay};
 use crate::posed::Posed;
 
 /// The field is smooth, so blocks take turns to read it, this often in a second.
@@ -25,6 +25,7 @@ struct Dots<'a> {
     home_block: &'a mut HomeBlock,
     summary: &'a mut Summary,
     inertia: Option<&'a mut Inertia>,
+    velocities: Option<&'a mut Columns>,
     orders: Option<&'a Column>,
     homes: &'a Homes,
 }
@@ -38,6 +39,7 @@ impl<'a> Dots<'a> {
             home_block: &mut swarm.home_blocks[index],
             summary: &mut swarm.summaries[index],
             inertia: swarm.inertia.get_mut(index),
+            velocities: swarm.velocities.get_mut(index),
             orders: swarm.orders.get(index),
             homes: &swarm.homes,
         }
@@ -66,7 +68,7 @@ impl Kernel<'_> {
             }
 
             let age = dots.block.age.load(simd);
-            let lifetime = lifetime(dots.block.seed.load(simd), self.motion.lifetime);
+            let lifetime = self.motion.lifetime.of(dots.block.seed.load(simd));
             let at_home = age.simd_le(0.0);
             let has_left = (dots.block.rank.load(simd).simd_lt(self.tick.to) & !at_home).all_true();
             let needs_homes = watches_homes || self.motion.gathering.is_some() || !has_left;
@@ -80,6 +82,7 @@ impl Kernel<'_> {
                 self.settle(simd, &mut dots, at_home);
             }
 
+            let start = dots.block.position.load(simd);
             let new_age = if let Some(pace) = self.motion.gathering {
                 self.gather(
                     simd,
@@ -91,6 +94,9 @@ impl Kernel<'_> {
                 self.fly(simd, &mut dots, [age, rank, lifetime], loose)
             };
             dots.block.age.store(new_age);
+            if self.tick.delta > 0.0 {
+                note_velocities(simd, &mut dots, start, Floats::splat(simd, self.tick.delta));
+            }
             if let Some(quota) = self.motion.quota {
                 let appearing = airborne_lanes(new_age, lifetime) & !airborne_lanes(age, lifetime);
                 let count = (appearing & dots.summary.shown_dots).count_ones() as usize;
@@ -120,12 +126,14 @@ impl Kernel<'_> {
             }
             self.locate(simd, &mut dots, posed);
             self.settle(simd, &mut dots, Mask::splat(simd, true));
-            let lifetime = lifetime(dots.block.seed.load(simd), self.motion.lifetime);
+            let lifetime = self.motion.lifetime.of(dots.block.seed.load(simd));
             let age = seconds_left(dots.block.rank.load(simd), self.tick.to, pace).min(lifetime);
             let delta = age * (CATCH_UP_STEPS as f32).recip();
             for step in 0..CATCH_UP_STEPS {
                 self.read_wind(simd, dots.block);
+                let start = dots.block.position.load(simd);
                 self.advance(simd, &mut dots, delta, delta * (step as f32 + 0.5), lifetime);
+                note_velocities(simd, &mut dots, start, delta.max(1e-6));
             }
             dots.block.age.store(age);
         }
@@ -286,9 +294,17 @@ impl Kernel<'_> {
     /// The range of progress in which dots that have all settled or faded stay so.
     #[inline(always)]
     fn resting_range<S: Simd>(&self, simd: S, rank: Floats<S>, passed: Mask<S>) -> [f32; 2] {
-        let lead = self.motion.gathering.map_or(0.0, |pace| self.motion.lifetime / pace);
+        let lead = self.motion.gathering.map_or(0.0, |pace| self.motion.lifetime.longest / pace);
         let last_passed = passed.select(rank + lead, Floats::splat(simd, -NEVER)).reduce_max();
         [last_passed, passed.select(Floats::splat(simd, NEVER), rank).reduce_min()]
+    }
+}
+
+/// For dots that stretch, and have come from `start` in `delta`.
+#[inline(always)]
+fn note_velocities<S: Simd>(simd: S, dots: &mut Dots, start: Vectors<S>, delta: Floats<S>) {
+    if let Some(velocities) = &mut dots.velocities {
+        velocities.store((dots.block.position.load(simd) - start) * delta.recip());
     }
 }
 

@@ -23,10 +23,24 @@ use crate::volume::Volume;
 /// Longer steps are split, so that a slow machine gets the same picture.
 const LONGEST_STEP: f32 = 1.0 / 19.0;
 const MOST_SUBSTEPS: f32 = 12.0;
-/// The shortest life, as a share of the longest.
-const SHORTEST_LIFE: f32 = 0.55;
 /// A rank that no progress reaches.
 const NEVER: f32 = 1e6;
+
+/// The range of some dots' lives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lifetime {
+    /// Above 0.
+    pub longest: f32,
+    /// The share of that by which the shortest falls short; below 1.
+    pub spread: f32,
+}
+
+impl Lifetime {
+    #[inline(always)]
+    fn of<S: Simd>(self, seed: Floats<S>) -> Floats<S> {
+        seed.mul_add(self.spread, 1.0 - self.spread) * self.longest
+    }
+}
 
 /// How a swarm moves during one step.
 #[derive(Clone, Copy, Debug)]
@@ -35,8 +49,8 @@ pub struct Motion<'a> {
     pub wind: Wind,
     /// Act on loose dots.
     pub forces: Forces,
-    /// The longest that a dot is loose before it has faded; above 0.
-    pub lifetime: f32,
+    /// How long a dot is loose before it has faded.
+    pub lifetime: Lifetime,
     /// How long a dot takes to pick up the wind.
     pub ease_in: f32,
     /// How fast a home-bound dot closes in, in 1 / seconds.
@@ -121,6 +135,8 @@ pub struct Swarm {
     summaries: Vec<Summary>,
     /// Empty until some force has acted.
     inertia: Vec<Inertia>,
+    /// By block, how fast each dot last moved. Empty unless they stretch.
+    velocities: Vec<Columns>,
     /// By block, as in [`Ranking::orders`].
     orders: Vec<Column>,
     at_rest: Option<AtRest>,
@@ -129,7 +145,7 @@ pub struct Swarm {
     sites: Vec<u32>,
     thinning: Option<Thinning>,
     /// As of the last step.
-    lifetime: f32,
+    lifetime: Lifetime,
     scale: f32,
 }
 
@@ -168,6 +184,10 @@ impl Swarm {
             home_blocks: sites.chunks(LANES).map(home_block).collect(),
             summaries: vec![Summary::default(); sites.len().div_ceil(LANES)],
             inertia: Vec::new(),
+            velocities: vec![
+                Columns::default();
+                if style.stretch > 0.0 { sites.len().div_ceil(LANES) } else { 0 }
+            ],
             orders: ordered
                 .chunks(LANES)
                 .map(|sites| Column::of(sites, 0.0, |site| ranking.orders[site]))
@@ -176,7 +196,7 @@ impl Swarm {
             homes: Homes::new(sample, sites.iter().copied()),
             sites: sites.to_vec(),
             thinning: None,
-            lifetime: 1.0,
+            lifetime: Lifetime { longest: 1.0, spread: 0.0 },
             scale: 0.0,
         }
     }
@@ -227,6 +247,7 @@ impl Swarm {
         retain_lanes(&mut self.blocks, slots);
         retain_lanes(&mut self.home_blocks, slots);
         retain_lanes(&mut self.inertia, slots);
+        retain_lanes(&mut self.velocities, slots);
         retain_lanes(&mut self.orders, slots);
         self.homes.retain(slots);
         (self.sites, self.at_rest) = (retained(&self.sites, slots), None);
@@ -241,7 +262,7 @@ impl Swarm {
         dispatch!(Level::new(), simd => {
             let mut count = Airborne::default();
             for (block, summary) in self.blocks.iter().zip(&self.summaries) {
-                let lanes = airborne_lanes(block.age.load(simd), lifetime(block.seed.load(simd), self.lifetime));
+                let lanes = airborne_lanes(block.age.load(simd), self.lifetime.of(block.seed.load(simd)));
                 count.all += lanes.count_ones() as usize;
                 count.shown += (lanes & summary.shown_dots).count_ones() as usize;
             }
@@ -309,12 +330,6 @@ impl Swarm {
     fn watches_homes(&self, motion: &Motion) -> bool {
         self.style.role != Role::Debris || !motion.volumes.is_empty() || motion.field.is_some()
     }
-}
-
-/// How long each dot lives, at most the `longest`.
-#[inline(always)]
-fn lifetime<S: Simd>(seed: Floats<S>, longest: f32) -> Floats<S> {
-    seed.mul_add(1.0 - SHORTEST_LIFE, SHORTEST_LIFE) * longest
 }
 
 /// A bit for each dot that has left home and not yet faded.

@@ -1,14 +1,18 @@
 //! Turns the resource's flat list of settings into a typed spec.
 
-use dissolve_core::dots::Wind;
+use dissolve_core::warp::Warp;
 use glam::Vec3;
+use godot::prelude::*;
 
 use super::DissolveEffect;
 use crate::engine::convert::{ToCore, linear};
+use crate::engine::report;
 use crate::spec::{
-    AttractionSpec, DotLookSpec, DotMaterial, DotShape, EdgeSpec, EffectSpec, FieldSpec, FilamentSpec,
-    FloorBase, FloorSpec, Glow, LayerSpec, MorphSpec, MotionSpec, PatternSpec, SurfaceSpec, TimingSpec,
+    EdgeSpec, EffectSpec, FieldSpec, FilamentSpec, Glow, LayerSpec, MorphSpec, PatternSpec, ScorchSpec,
+    SurfaceSpec, TimingSpec,
 };
+
+const MAX_EXTRA_LAYERS: usize = 8;
 
 impl DissolveEffect {
     /// Its values now. Running effects hold these, so later edits do not reach them.
@@ -21,25 +25,18 @@ impl DissolveEffect {
                 hibernate_seconds: self.hibernate_seconds as f32,
             },
             field: self.field(),
-            edge: EdgeSpec {
-                glow: Glow {
-                    color: linear(self.edge_color),
-                    energy: self.edge_emission as f32,
-                    width: self.edge_width as f32,
-                },
-                gradient: self.edge_gradient.clone(),
-                interior: self.interior_enabled.then(|| linear(self.interior_color)),
-            },
+            edge: self.edge(),
             surface: match (self.surface_enabled, self.dots_enabled) {
                 (true, _) => SurfaceSpec::Cut {
                     reveal: self.reveal_material.clone(),
                     filaments: self.filaments_enabled.then(|| Box::new(self.filaments())),
+                    warp: self.warp(),
                 },
                 (false, true) => SurfaceSpec::Voxels,
                 (false, false) => SurfaceSpec::Chunks,
             },
-            layers: self.dots_enabled.then(|| self.layer()).into_iter().collect(),
-            chunks: self.chunks_enabled.then(|| self.motion()),
+            layers: self.layers(),
+            chunks: self.chunks_enabled.then(|| self.layer_settings().motion()),
             morph: MorphSpec {
                 turbulence: self.turbulence as f32,
                 stagger: self.stagger as f32,
@@ -62,6 +59,7 @@ impl DissolveEffect {
             },
             roughness: self.pattern_roughness as f32,
             noise_scale: self.noise_scale as f32,
+            noise_stretch: self.noise_stretch.to_core().abs().max(Vec3::splat(0.01)),
             noise_offset: self.noise_offset.to_core(),
             is_world_space: !self.use_object_space,
             invert: self.invert,
@@ -93,54 +91,47 @@ impl DissolveEffect {
         }
     }
 
-    fn layer(&self) -> LayerSpec {
-        let shape = match &self.dot_mesh {
-            Some(mesh) => DotShape::Mesh(mesh.clone()),
-            None if self.dot_shape == Self::DOT_SPRITE => DotShape::Sprite,
-            None => DotShape::Cube,
-        };
-        let built_in = || {
-            let color = if self.edge_gradient.is_some() { Vec3::ONE } else { linear(self.edge_color) };
-            let (glow, tint) = (color.extend(self.dot_glow as f32), self.dot_tint.to_core());
-            DotMaterial::BuiltIn { glow, tint, gradient: self.edge_gradient.clone() }
-        };
-        let material = self.dot_material.clone().map_or_else(built_in, DotMaterial::Custom);
-        LayerSpec {
-            dot_size: self.dot_size as f32,
-            max_points: self.max_points as usize,
-            look: DotLookSpec { shape, material, scale: self.dot_scale as f32, spin: self.spin },
-            motion: self.motion(),
+    fn layers(&self) -> Vec<LayerSpec> {
+        if self.extra_layers.len() > MAX_EXTRA_LAYERS {
+            report::warning(format!(
+                "{} has more than {MAX_EXTRA_LAYERS} extra_layers, so the others are left out.",
+                report::resource_name(&self.to_gd().upcast::<Resource>())
+            ));
+        }
+        let extras = self.extra_layers.iter_shared().take(MAX_EXTRA_LAYERS).flatten();
+        let all =
+            [self.layer_settings()].into_iter().chain(extras.map(|layer| layer.bind().layer_settings()));
+        let glow_color = if self.edge_gradient.is_some() { Vec3::ONE } else { linear(self.edge_color) };
+        all.filter(|layer| layer.dots_enabled)
+            .map(|layer| layer.compile(glow_color, &self.edge_gradient))
+            .collect()
+    }
+
+    fn edge(&self) -> EdgeSpec {
+        let with_alpha = |color: Color| linear(color).extend(color.a.min(1.0));
+        EdgeSpec {
+            glow: Glow {
+                color: linear(self.edge_color),
+                energy: self.edge_emission as f32,
+                width: self.edge_width as f32,
+            },
+            gradient: self.edge_gradient.clone(),
+            fray: if self.has_filaments() { 0.0 } else { self.edge_fray as f32 },
+            scorch: self.has_scorch().then(|| ScorchSpec {
+                width: self.scorch_width as f32,
+                stain: with_alpha(self.scorch_color),
+                char: with_alpha(self.char_color),
+                roughness: self.char_roughness as f32,
+            }),
+            interior: self.interior_enabled.then(|| linear(self.interior_color)),
+            is_interior_lit: self.interior_enabled && self.interior_lit,
         }
     }
 
-    fn motion(&self) -> MotionSpec {
-        let base = match self.floor_mode {
-            Self::FLOOR_TARGET => Some(FloorBase::Target),
-            Self::FLOOR_WORLD => Some(FloorBase::World),
-            _ => None,
-        };
-        let [height, bounce, pile] =
-            [self.floor_height, self.floor_bounce, self.floor_pile].map(|value| value as f32);
-        MotionSpec {
-            wind: Wind {
-                field_scale: self.field_scale as f32,
-                scatter_speed: self.scatter_speed as f32,
-                drift: self.drift.to_core(),
-            },
-            ease_in: self.dot_ease_in as f32,
-            lifetime: self.dot_lifetime as f32,
-            return_speed: self.return_speed as f32,
-            gravity: self.gravity.to_core(),
-            burst_speed: self.burst_speed as f32,
-            floor: base.map(|base| FloorSpec { base, height, bounce, pile }),
-            vortex: self.vortex_axis.to_core().normalize_or_zero() * self.vortex_speed as f32,
-            attraction: (self.attraction_strength > 0.0).then(|| AttractionSpec {
-                strength: self.attraction_strength as f32,
-                point: self.attraction_point.to_core(),
-                is_fitted: false,
-                node: Some(self.attraction_node.clone()).filter(|path| !path.is_empty()),
-            }),
-            inherit_velocity: self.inherit_velocity as f32,
-        }
+    fn warp(&self) -> Option<Warp> {
+        let [width, melt, drips, pool, curl] =
+            [self.warp_width, self.melt, self.melt_drips, self.melt_pool, self.curl]
+                .map(|value| value as f32);
+        (self.can_warp() && (melt > 0.0 || curl != 0.0)).then_some(Warp { width, melt, drips, pool, curl })
     }
 }

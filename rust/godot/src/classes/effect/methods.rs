@@ -1,8 +1,6 @@
-//! What scripts and the inspector ask of an effect, besides its settings.
+//! What scripts ask of an effect, besides its settings.
 
-use godot::classes::IResource;
 use godot::prelude::*;
-use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use super::{DissolveEffect, presets};
 use crate::engine::report;
@@ -27,6 +25,30 @@ impl DissolveEffect {
     /// Soft, round sprites.
     #[constant]
     pub const DOT_SPRITE: i64 = 1;
+    /// Lit scraps with two sides, for ash, paper and leaves.
+    #[constant]
+    pub const DOT_FLAKE: i64 = 2;
+    /// Streaks along their velocity.
+    #[constant]
+    pub const DOT_SPARK: i64 = 3;
+    /// Soft puffs that swell and fade, and blend into what they touch.
+    #[constant]
+    pub const DOT_SMOKE: i64 = 4;
+    /// Perlin noise, which scatters dots.
+    #[constant]
+    pub const FLOW_NOISE: i64 = 0;
+    /// Curl noise, which folds dots into wisps and sheets.
+    #[constant]
+    pub const FLOW_CURL: i64 = 1;
+    /// Cubes and a [member dot_mesh] cast shadows, and other shapes do not.
+    #[constant]
+    pub const SHADOWS_SOLIDS: i64 = 0;
+    /// Dots cast shadows.
+    #[constant]
+    pub const SHADOWS_ON: i64 = 1;
+    /// Dots cast no shadows.
+    #[constant]
+    pub const SHADOWS_OFF: i64 = 2;
     /// Dots fall for ever.
     #[constant]
     pub const FLOOR_NONE: i64 = 0;
@@ -63,25 +85,5 @@ impl DissolveEffect {
     #[func]
     pub fn get_preset_names() -> PackedStringArray {
         presets::names().iter().map(GString::from).collect()
-    }
-
-    /// Applies one setter, then tells listeners and the inspector. `change` gets the effect's name for errors.
-    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Self, &dyn Fn() -> String)) {
-        let (idle, this) = (self.idle_settings(), self.to_gd().upcast::<Resource>());
-        change(self, &|| report::resource_name(&this));
-        // Rebuilding the inspector would end a drag, so it is done only when its rows change.
-        if idle != self.idle_settings() {
-            self.base_mut().notify_property_list_changed();
-        }
-        self.base_mut().emit_changed();
-    }
-}
-
-#[godot_api]
-impl IResource for DissolveEffect {
-    fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if self.idle_settings().iter().any(|&name| property.property_name == name) {
-            property.usage = PropertyUsageFlags::STORAGE;
-        }
     }
 }

@@ -1,20 +1,25 @@
-//! `DissolveEffect`: every setting, declared once.
+//! `DissolveEffect`: its settings, each declared once.
 //!
 //! Saved effects omit default values, so a default that changes here changes users' files.
 
 mod compile;
+mod compile_layer;
 mod declare;
+mod layer;
+mod layer_settings;
 mod methods;
 mod presets;
 
 use dissolve_core::budget::MAX_POINTS;
-use godot::classes::{Curve, Gradient, Material, Mesh, Texture2D, Texture3D};
+use godot::classes::{Curve, Gradient, IResource, Material, Mesh, Texture2D, Texture3D};
 use godot::prelude::*;
 
-use self::declare::declare_effect;
+use self::declare::declare_resource;
 pub use self::declare::{Setting, assign};
+use self::layer::DissolveLayer;
+use self::layer_settings::{LayerSettings, layer_settings};
 
-declare_effect! {
+layer_settings!(declare_resource! {
     /// The look and timing of a dissolve.
     ///
     /// Tune one in the inspector and save it as a `.tres` file, or start from a preset. Playing an effect never
@@ -67,6 +72,9 @@ declare_effect! {
         /// Noise cells in a metre. More make smaller holes.
         #[export(range = (0.5, 12.0, 0.01, or_less, or_greater, suffix = "/m"))]
         noise_scale: [f64] = 3.0, within 0.0001, 10_000.0;
+        /// Lengthens the noise's patches along each axis: tall for runs and drips, or wide for slices.
+        #[export]
+        noise_stretch: [Vector3] = Vector3::ONE;
         /// Shifts the noise, in metres.
         #[export]
         noise_offset: [Vector3] = Vector3::ZERO;
@@ -94,105 +102,42 @@ declare_effect! {
         /// Dots cool through it from right to left.
         #[export]
         edge_gradient: [Option<Gd<Gradient>>] = None;
+        /// Tears the edge with fine noise, so that it holds up close to the camera.
+        #[export(range = (0.0, 2.0, 0.01, or_greater))]
+        edge_fray: [f64] = 0.0, within 0.0, 8.0, if |e| (e.surface_enabled || e.chunks_enabled) && !e.has_filaments();
+        /// The share of the surface that is scorched ahead of the edge. Around a [DissolveVolume3D], that in metres.
+        #[export(range = (0.0, 0.6, 0.001, or_greater))]
+        scorch_width: [f64] = 0.0, within 0.0, 100.0, if |e| (e.surface_enabled || e.chunks_enabled) && !e.has_filaments();
+        /// Stains the outer part of that band, as far as its alpha says. The surface's own colour is multiplied by it.
+        #[export]
+        scorch_color: [Color] = Color::from_rgb(0.55, 0.33, 0.16), if Self::has_scorch;
+        /// Covers the inner part of that band, as far as its alpha says. It does not glow.
+        #[export]
+        char_color: [Color] = Color::from_rgb(0.06, 0.05, 0.05), if Self::has_scorch;
+        /// 1 is matte, as char is; lower values look wet.
+        #[export(range = (0.0, 1.0, 0.01))]
+        char_roughness: [f64] = 1.0, within 0.0, 1.0, if Self::has_scorch;
         /// Fills the back faces seen through holes, so that a closed mesh looks solid.
         #[export]
         interior_enabled: [bool] = false, if |e| e.surface_enabled;
-        /// The unlit colour of the interior.
+        /// The colour of the interior.
         #[export(color_no_alpha)]
         interior_color: [Color] = Color::from_rgb(0.25, 0.05, 0.02), if |e| e.surface_enabled && e.interior_enabled;
+        /// Lights the interior as if the cut had a face. Otherwise it is flat and unlit, as a glowing core is.
+        #[export]
+        interior_lit: [bool] = false, if |e| e.surface_enabled && e.interior_enabled;
         /// Is drawn where the surface has gone, so that the target turns into it and has no holes.
         #[export]
         reveal_material: [Option<Gd<Material>>] = None, if |e| e.surface_enabled;
 
-        /// Sheds dots where the surface goes.
-        #[export_group(name = "Dots")]
+    }
+} {
+    {
+        /// Further kinds of dot, such as embers, ash and smoke, that leave from the same field. The Dots and Forces
+        /// settings above are the first layer. They all share one sample and the budget. There may be up to 8.
+        #[export_group(name = "Layers")]
         #[export]
-        dots_enabled: [bool] = true;
-        /// The spacing of dots. At 0 it is the finest that [member max_points] allows; any other grows until it fits.
-        #[export(range = (0.0, 0.5, 0.001, or_greater, suffix = "m"))]
-        dot_size: [f64] = 0.0, within 0.0, 1000.0, if |e| e.dots_enabled;
-        /// The size that dots are drawn at, as a multiple of their spacing.
-        #[export(range = (0.05, 4.0, 0.01, or_less, or_greater))]
-        dot_scale: [f64] = 1.0, within 0.01, 16.0, if |e| e.dots_enabled;
-        /// The most dots to use. A crowded [DissolveSim] grants fewer, and draws them larger.
-        #[export(range = (0.0, 50_000.0, 1.0, or_greater))]
-        max_points: [i64] = 5000, within 0.0, MAX_POINTS as f64, if |e| e.dots_enabled;
-        /// The strength of the swirling field that carries loose dots.
-        #[export(range = (0.0, 12.0, 0.01, or_greater, suffix = "m/s"))]
-        scatter_speed: [f64] = 3.9, within 0.0, 1000.0, if Self::has_flying_parts;
-        /// Cells of that field in a metre. More make tighter swirls.
-        #[export(range = (0.01, 4.0, 0.01, or_greater, suffix = "/m"))]
-        field_scale: [f64] = 0.29, within 0.0, 10_000.0, if Self::has_flying_parts;
-        /// A steady wind in the world, in metres a second.
-        #[export]
-        drift: [Vector3] = Vector3::new(0.0, 1.7, 0.0), if Self::has_flying_parts;
-        /// How long a loose dot takes to pick up the field and the drift.
-        #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "s"))]
-        dot_ease_in: [f64] = 0.0, within 0.0, 3600.0, if Self::has_flying_parts;
-        /// Tumbles loose dots. Chunks always tumble.
-        #[export]
-        spin: [bool] = false, if |e| e.dots_enabled;
-        /// The longest that a loose dot takes to fade. Each lasts between 55% and 100% of it.
-        #[export(range = (0.05, 8.0, 0.01, or_greater, suffix = "s"))]
-        dot_lifetime: [f64] = 1.2, within 0.01, 3600.0, if Self::has_flying_parts;
-        /// How fast dots close in on their homes when the surface heals.
-        #[export(range = (0.0, 30.0, 0.1, or_greater, suffix = "/s"))]
-        return_speed: [f64] = 8.0, within 0.0, 1000.0, if Self::has_flying_parts;
-        /// Lit cubes that cast shadows, or soft round sprites.
-        #[export(enum = (Cube, Sprite))]
-        dot_shape: [i64] = 0, within 0.0, 1.0, if |e| e.dots_enabled && e.dot_mesh.is_none();
-        /// Replaces the shape. Model it one metre across: it is scaled to the dots' size.
-        #[export]
-        dot_mesh: [Option<Gd<Mesh>>] = None, if |e| e.dots_enabled;
-        /// Replaces the dots' material. It gets each dot's colour as `COLOR`, with its fade in the alpha.
-        #[export]
-        dot_material: [Option<Gd<Material>>] = None, if |e| e.dots_enabled;
-        /// Replaces the dots' own colours, as far as its alpha says: sand, ash or snow.
-        #[export]
-        dot_tint: [Color] = Color::TRANSPARENT_WHITE, if |e| e.dots_enabled && e.dot_material.is_none();
-        /// How brightly a dot glows in the edge's colour as it leaves, before it cools to its own.
-        #[export(range = (0.0, 16.0, 0.1, or_greater))]
-        dot_glow: [f64] = 3.0, within 0.0, 10_000.0, if |e| e.dots_enabled && e.dot_material.is_none();
-
-        /// Accelerates loose dots, in metres a second squared.
-        #[export_group(name = "Forces")]
-        #[export]
-        gravity: [Vector3] = Vector3::ZERO, if Self::has_flying_parts;
-        /// Throws dots away from the target's middle as they leave.
-        #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m/s"))]
-        burst_speed: [f64] = 0.0, within 0.0, 1000.0, if Self::has_flying_parts;
-        /// Whether dots land on a floor, and what [member floor_height] is measured from: the target's lowest point
-        /// at rest, or the world's origin.
-        #[export(enum = (None, Target, World))]
-        floor_mode: [i64] = 0, within 0.0, 2.0, if Self::has_flying_parts;
-        /// The height of the floor.
-        #[export(range = (-5.0, 5.0, 0.01, or_less, or_greater, suffix = "m"))]
-        floor_height: [f64] = 0.0, within -1e5, 1e5, if Self::has_floor;
-        /// The share of its speed that a dot keeps in a bounce.
-        #[export(range = (0.0, 1.0, 0.01))]
-        floor_bounce: [f64] = 0.3, within 0.0, 1.0, if Self::has_floor;
-        /// The height of the heap that dots form under the target, as a share of the target's.
-        #[export(range = (0.0, 1.0, 0.01))]
-        floor_pile: [f64] = 0.0, within 0.0, 1.0, if Self::has_floor;
-        /// Whirls loose dots around the target's middle.
-        #[export(range = (-20.0, 20.0, 0.1, or_less, or_greater, suffix = "rad/s"))]
-        vortex_speed: [f64] = 0.0, within -100.0, 100.0, if Self::has_flying_parts;
-        /// The axis of the whirl, in the world.
-        #[export]
-        vortex_axis: [Vector3] = Vector3::UP, if |e| e.has_flying_parts() && e.vortex_speed != 0.0;
-        /// Draws loose dots into a point, harder as they age.
-        #[export(range = (0.0, 40.0, 0.1, or_greater, suffix = "/s"))]
-        attraction_strength: [f64] = 0.0, within 0.0, 1000.0, if Self::has_flying_parts;
-        /// That point, in the world's axes, from the top of the target or else from [member attraction_node].
-        /// With [member fit_to_target], the node given to [method DissolveController.toward] replaces it.
-        #[export]
-        attraction_point: [Vector3] = Vector3::ZERO, if Self::has_attraction;
-        /// A [Node3D] that draws the dots, as a path from the target. They reach it before they fade. See also [method DissolveController.toward].
-        #[export]
-        attraction_node: [NodePath] = NodePath::default(), if Self::has_attraction;
-        /// The share of the target's velocity that dots leave with.
-        #[export(range = (0.0, 1.0, 0.01, or_greater))]
-        inherit_velocity: [f64] = 0.0, within 0.0, 10.0, if Self::has_flying_parts;
+        extra_layers: [Array<Option<Gd<DissolveLayer>>>] = Array::new();
 
         /// How far the dots of a morph stray from a straight line.
         #[export_group(name = "Morph")]
@@ -209,6 +154,25 @@ declare_effect! {
         #[export_group(name = "Chunks")]
         #[export]
         chunks_enabled: [bool] = false;
+
+        /// Sinks the surface as the front nears it, by up to this share of the target's height. What would go under the
+        /// target's lowest point pools there. It moves vertices, so it needs a mesh with some, and [member use_object_space].
+        #[export_group(name = "Melt and Curl")]
+        #[export(range = (0.0, 1.0, 0.01, or_greater))]
+        melt: [f64] = 0.0, within 0.0, 4.0, if Self::can_warp;
+        /// How unevenly it sinks. A tall [member noise_stretch] turns the lumps into runs.
+        #[export(range = (0.0, 2.0, 0.01))]
+        melt_drips: [f64] = 0.6, within 0.0, 2.0, if |e| e.can_warp() && e.melt > 0.0;
+        /// How far the pool spreads, as a share of the target's size.
+        #[export(range = (0.0, 1.5, 0.01, or_greater))]
+        melt_pool: [f64] = 0.5, within 0.0, 4.0, if |e| e.can_warp() && e.melt > 0.0;
+        /// Lifts the surface along its normals as the front nears it, as burning paper does, by this share of the
+        /// target's size. It needs what [member melt] does.
+        #[export(range = (-0.3, 0.3, 0.001, or_less, or_greater))]
+        curl: [f64] = 0.0, within -2.0, 2.0, if Self::can_warp;
+        /// The share of the surface ahead of the front that melts or curls.
+        #[export(range = (0.01, 1.0, 0.01, or_greater))]
+        warp_width: [f64] = 0.3, within 0.01, 4.0, if |e| e.can_warp() && (e.melt > 0.0 || e.curl != 0.0);
 
         /// Streams the surface off in glowing flecks behind the front.
         #[export_group(name = "Filaments")]
@@ -272,7 +236,7 @@ declare_effect! {
         #[export]
         wisp_mask: [Option<Gd<Texture3D>>] = None, if Self::has_filaments;
     }
-}
+});
 
 impl DissolveEffect {
     /// What is played where no effect is given.
@@ -282,20 +246,27 @@ impl DissolveEffect {
         effect
     }
 
-    pub fn gradient(&self) -> Option<Gd<Gradient>> {
-        self.edge_gradient.clone()
+    /// It and all under it whose edits change how it plays.
+    pub fn with_its_resources(this: &Gd<Self>) -> Vec<Gd<Resource>> {
+        let effect = this.bind();
+        let layers: Vec<_> = effect.extra_layers.iter_shared().flatten().collect();
+        let settings =
+            layers.iter().map(|layer| layer.bind().layer_settings()).chain([effect.layer_settings()]);
+        let gradient = effect.edge_gradient.clone().map(Gd::upcast);
+        let curves: Vec<_> = settings.flat_map(|settings| settings.curves()).chain(gradient).collect();
+        [this.clone().upcast()].into_iter().chain(layers.into_iter().map(Gd::upcast)).chain(curves).collect()
     }
 
     fn has_flying_parts(&self) -> bool {
         self.dots_enabled || self.chunks_enabled
     }
 
-    fn has_floor(&self) -> bool {
-        self.has_flying_parts() && self.floor_mode != Self::FLOOR_NONE
+    fn has_scorch(&self) -> bool {
+        (self.surface_enabled || self.chunks_enabled) && self.scorch_width > 0.0 && !self.has_filaments()
     }
 
-    fn has_attraction(&self) -> bool {
-        self.has_flying_parts() && self.attraction_strength > 0.0
+    fn can_warp(&self) -> bool {
+        self.surface_enabled && self.use_object_space
     }
 
     fn has_filaments(&self) -> bool {

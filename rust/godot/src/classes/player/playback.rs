@@ -67,7 +67,7 @@ impl Mode {
 pub struct Playback {
     pub mode: Mode,
     current: Option<(Gd<DissolveController>, Arc<Status>)>,
-    /// Listens to the effect and its gradient.
+    /// Listens to the effect, its layers, and their curves and gradients.
     edits: Vec<Connection>,
 }
 
@@ -131,9 +131,7 @@ impl Playback {
         on_edit: fn(InstanceId),
         player: InstanceId,
     ) {
-        let gradient = effect.and_then(|effect| effect.bind().gradient());
-        let resources =
-            effect.cloned().map(Gd::upcast::<Resource>).into_iter().chain(gradient.map(Gd::upcast));
+        let resources = effect.into_iter().flat_map(DissolveEffect::with_its_resources);
         let is_due = Arc::new(AtomicBool::new(false));
         let listen = |resource: Gd<Resource>| {
             let is_due = Arc::clone(&is_due);

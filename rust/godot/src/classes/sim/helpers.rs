@@ -81,8 +81,8 @@ impl DissolveSim {
         ) {
             return Vector3::ZERO;
         }
-        let velocity =
-            Wind { field_scale, scatter_speed, drift: drift.to_core() }.velocity(position.to_core(), seconds);
+        let velocity = Wind { field_scale, scatter_speed, drift: drift.to_core(), is_curl: false }
+            .velocity(position.to_core(), seconds);
         if velocity.is_finite() { velocity.to_engine() } else { drift }
     }
 

@@ -11,6 +11,7 @@ use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
 use super::{DissolveController, DissolveEffect};
+use crate::engine::convert::ToCore;
 use crate::engine::report;
 use crate::run::{Handle, SimLink, SimSettings};
 use crate::runtime::{self, Command, Start, StartKind};
@@ -48,6 +49,11 @@ pub struct DissolveSim {
     /// Is used where a method is given a null effect. Without one, a new [DissolveEffect]'s defaults are.
     #[export]
     default_effect: Option<Gd<DissolveEffect>>,
+    /// Blows on the loose dots of all its effects, in metres a second. Each layer takes its
+    /// [member DissolveEffect.wind_influence] of it.
+    #[export]
+    #[var(set)]
+    wind: Vector3,
 
     dot_parent_id: Option<InstanceId>,
     budget: Budget,
@@ -224,6 +230,15 @@ impl DissolveSim {
     }
 
     #[func]
+    fn set_wind(&mut self, value: Vector3) {
+        let this = self.to_gd();
+        super::effect::assign(&mut self.wind, value, (0.0, 0.0), || {
+            format!("wind of {}", report::node_name(&this))
+        });
+        self.send(Command::ConfigureSim);
+    }
+
+    #[func]
     fn get_dot_parent(&self) -> Option<Gd<Node3D>> {
         Gd::try_from_instance_id(self.dot_parent_id?).ok()
     }
@@ -242,6 +257,7 @@ impl DissolveSim {
             max_points: self.max_points as usize,
             pool_keep: self.pool_keep as usize,
             dot_parent: self.dot_parent_id,
+            wind: self.wind.to_core(),
         };
         SimLink { id, budget: self.budget.clone(), settings }
     }

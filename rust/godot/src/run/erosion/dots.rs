@@ -141,12 +141,14 @@ impl Erosion {
         let field = self.subject.front.field();
         // Sorting by rank keeps the dots that progress moves together; volumes are better served without.
         let is_sorted = self.drive.is_timed() || !self.subject.front.cut.has_volumes();
-        let batches = |Input { sections, samples, chunk_ranks, style }: Input| {
-            let (ranking, is_sorted) = match chunk_ranks {
-                Some(ranks) => (Ranking { grains: vec![0.0; ranks.len()], ranks, orders: Vec::new() }, false),
-                None => (field.rank(&samples[0].sites, &sections[0].posed), is_sorted),
+        let batches = |Input { sections, samples, chunk_ranks, style, seed, .. }: Input| {
+            let Some(ranks) = chunk_ranks else {
+                let ranking = field.rank(&samples[0].sites, &sections[0].posed);
+                let sample = self.subject.front.warped(&samples[0], &ranking, &sections[0].posed);
+                return Swarm::batches(&sample, &ranking, is_sorted, seed, style);
             };
-            Swarm::batches(&samples[0], &ranking, is_sorted, field.settings.seed, style)
+            let ranking = Ranking { grains: vec![0.0; ranks.len()], ranks, orders: Vec::new() };
+            Swarm::batches(&samples[0], &ranking, false, seed, style)
         };
         let known = self.layers.ready.len();
         self.layers.collect(from_ref(&self.subject), must_wait, cx, batches);
@@ -170,12 +172,13 @@ impl Erosion {
             let (Some(section), Some(motion), true) = (section, motion, self.gone > 0.0) else { continue };
             let is_main = section.id == subject.target.main().id;
             let pace = if is_backwards || (is_main && self.gone_at_start == 0.0) { pace } else { LONG_AGO };
-            let motion = self.surroundings.motion(subject, motion);
+            let (motion, tick) =
+                (self.surroundings.motion(subject, motion), layer.delayed(self.tick, &subject.spec));
             layer
                 .cloud
                 .batches
                 .iter_mut()
-                .for_each(|swarm| swarm.catch_up(self.tick, pace, &motion, &section.posed));
+                .for_each(|swarm| swarm.catch_up(tick, pace, &motion, &section.posed));
             if is_backwards && is_main && (self.tick.to >= 1.0 || subject.spec.cuts_surface()) {
                 self.tick.scale = 0.0;
             }
@@ -219,7 +222,7 @@ impl Erosion {
             return all;
         }
         self.surroundings.advance(subject, delta);
-        let (tick, field) = (self.tick, subject.front.field());
+        let field = subject.front.field();
         let quota = self.layers.quota(&cx.sim.budget).map(AtomicUsize::new);
         for layer in &mut self.layers.ready {
             let (Some(section), Some(motion)) =
@@ -237,6 +240,7 @@ impl Erosion {
                     ..self.surroundings.motion(subject, motion)
                 },
             );
+            let tick = layer.delayed(self.tick, &subject.spec);
             let activity =
                 layer.cloud.step(subject.front.orientation(), Some(posed), &cx.resources.workers, |swarm| {
                     if is_frozen {

@@ -82,6 +82,7 @@ impl Erosion {
             (this.layers, this.tick) =
                 (layers, Tick { seconds: tick.seconds, scale: tick.scale, ..this.tick });
         }
+        this.surroundings.wind = cx.sim.wind.get();
         this.start_layers(must_have_voxels, cx);
         this
     }
@@ -177,7 +178,7 @@ impl Erosion {
 
     /// `is_watched` says whether [`Self::watch`] has run since the last step.
     pub fn step(&mut self, clock: &Clock, delta: f32, is_watched: bool, cx: Context) -> Report {
-        self.gone = clock.progress as f32;
+        (self.gone, self.surroundings.wind) = (clock.progress as f32, cx.sim.wind.get());
         let is_overdue =
             self.drive.is_timed() && self.tick.seconds > LATEST_JOINING * self.subject.spec.timing.duration;
         if is_overdue {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dissolve_core::budget::Share;
-use dissolve_core::dots::{Batch, Flight, Role, Swarm};
+use dissolve_core::dots::{Batch, Flight, Role, Swarm, Tick};
 use dissolve_core::sampling::Sample;
 use dissolve_core::thinning::Thinning;
 use glam::Vec3;
@@ -96,6 +96,18 @@ impl<B> Layer<B> {
         match self.kind {
             LayerKind::Dots(index) => spec.layers.get(index).map(|layer| &layer.motion),
             LayerKind::Chunks => spec.chunks.as_ref(),
+        }
+    }
+
+    /// `tick` as its dots have it, which may lead or lag the cut.
+    pub fn delayed(&self, tick: Tick, spec: &EffectSpec) -> Tick {
+        match self.kind {
+            LayerKind::Dots(index) if self.cloud.role == Role::Debris => spec
+                .layers
+                .get(index)
+                .filter(|layer| layer.delay != 0.0)
+                .map_or(tick, |layer| tick.delayed(layer.delay)),
+            _ => tick,
         }
     }
 

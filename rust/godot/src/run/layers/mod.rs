@@ -14,7 +14,7 @@ mod style;
 use std::sync::Arc;
 
 use dissolve_core::chunks;
-use dissolve_core::dots::{Instance, Role, Style};
+use dissolve_core::dots::{Instance, Role, Style, Wind};
 use dissolve_core::sampling::{Request, Sample};
 
 pub use self::allowance::BudgetUsage;
@@ -23,8 +23,9 @@ pub use self::layer::{Dots, Layer, LayerKind};
 use self::pending::{Pending, PendingDots, SampledEnd};
 use self::shedding::Shedding;
 use self::style::PIVOT_STYLE;
+pub use self::style::sample_request;
 use super::{Context, Resources, Sim, SimBudget, Subject};
-use crate::clouds::{Chunks, Cloud, DotLook, DotRenderer, RenderSettings, Renderer};
+use crate::clouds::{Chunks, Cloud, DotRenderer, RenderSettings, Renderer};
 use crate::engine::scenario_of;
 use crate::scene::{Section, SectionId};
 use crate::spec::SurfaceSpec;
@@ -40,6 +41,9 @@ pub struct Input<'a> {
     /// For chunks, the progress at which each leaves.
     pub chunk_ranks: Option<Vec<f32>>,
     pub style: Style,
+    pub wind: Wind,
+    /// Differs from layer to layer.
+    pub seed: u64,
 }
 
 pub struct Layers<B> {
@@ -142,10 +146,16 @@ impl<B: Dots> Layers<B> {
                 continue;
             }
             // Loose dots are sampled in full and then thinned, so that like targets share one sample.
-            let max_points = if snapped { granted } else { wanted };
-            let request =
-                Request { dot_size: self.spacings[index].unwrap_or(layer.dot_size), max_points, snapped };
-            let dots = PendingDots::new(request, wanted, budget.dots.take(granted), sections, cx);
+            let request = match (snapped, self.spacings[index]) {
+                (false, None) => sample_request(spec, index, budget.capacity()),
+                (_, spacing) => Request {
+                    dot_size: spacing.unwrap_or(layer.dot_size),
+                    max_points: if snapped { granted } else { wanted },
+                    snapped,
+                },
+            };
+            let dots =
+                PendingDots::new(request, layer.dot_size, wanted, budget.dots.take(granted), sections, cx);
             self.pending.push(Pending { kind, sections: ids(), dots: Some(dots) });
         }
         if spec.chunks.is_some() {
@@ -209,13 +219,18 @@ impl<B: Dots> Layers<B> {
 
         let count = samples.iter().map(|sample| sample.sites.len()).max()?;
         let largest = style.size * spacings().fold(spacing, f32::max) / spacing;
-        let look = cx
-            .resources
-            .draws()
-            .then(|| DotLook::new(&spec.layers[index].look, ends[0].stencil, &cx.resources.dots));
+        let look =
+            cx.resources.draws().then(|| cx.resources.dot_look(&spec.layers[index].look, ends[0].stencil));
         let renderer =
             DotRenderer::new(count, largest, look, render_settings(source, sections[0]), &cx.sim.pool);
-        let batches = batches(Input { sections, samples: &samples, chunk_ranks: None, style });
+        let batches = batches(Input {
+            sections,
+            samples: &samples,
+            chunk_ranks: None,
+            style,
+            wind: spec.layers[index].motion.wind,
+            seed: seed_of(source).wrapping_add(index as u64),
+        });
         let cloud = Cloud { batches, role: style.role, renderer: Renderer::Dots(renderer) };
         share.shrink_to(count);
         Some(Layer::new(LayerKind::Dots(index), cloud, sections, ends, Some(share), grant))
@@ -245,6 +260,10 @@ impl<B: Dots> Layers<B> {
     }
 }
 
+fn seed_of(source: &Subject) -> u64 {
+    source.front.field().settings.seed
+}
+
 fn make_chunks<B: Dots>(
     source: &Subject,
     sections: &[&Section],
@@ -268,8 +287,14 @@ fn make_chunks<B: Dots>(
     };
     let cut = cx.resources.draws().then_some(&*source.front.cut);
     let renderer = Chunks::new(&pieces, &samples[0], gone.as_deref(), section, cut, &cx.resources.assets);
-    let batches =
-        batches(Input { sections, samples: &samples, chunk_ranks: Some(ranks), style: PIVOT_STYLE });
+    let batches = batches(Input {
+        sections,
+        samples: &samples,
+        chunk_ranks: Some(ranks),
+        style: PIVOT_STYLE,
+        wind: source.spec.chunks.as_ref()?.wind,
+        seed: seed_of(source),
+    });
     let cloud = Cloud { batches, role: Role::Pivot, renderer: Renderer::Chunks(renderer) };
     Some(Layer::new(LayerKind::Chunks, cloud, sections, ends, None, Grant::default()))
 }

@@ -27,6 +27,8 @@ pub(super) struct Pending {
 
 pub(super) struct PendingDots {
     pub request: Request,
+    /// The layer's own, which may be wider than that of a sample which it shares.
+    dot_size: f32,
     pub share: Share,
     pub grant: Grant,
     samplings: Vec<Sampling>,
@@ -67,11 +69,19 @@ impl SampledEnd {
 }
 
 impl PendingDots {
-    pub fn new(request: Request, wanted: usize, share: Share, sections: &[&Section], cx: Context) -> Self {
+    pub fn new(
+        request: Request,
+        dot_size: f32,
+        wanted: usize,
+        share: Share,
+        sections: &[&Section],
+        cx: Context,
+    ) -> Self {
         let samplings =
             sections.iter().map(|section| section.sample(request, &cx.resources.workers)).collect();
         let mut this = Self {
             request,
+            dot_size,
             grant: Grant { wanted, granted: share.count() },
             share,
             samplings,
@@ -98,7 +108,15 @@ impl PendingDots {
         let was_held_back = self.request.max_points < self.grant.wanted
             && samples.iter().any(|sample| sample.dot_size > self.request.dot_size);
         if !(self.request.snapped && was_held_back) {
-            self.grant.wanted = samples.iter().map(|sample| sample.sites.len()).max().unwrap_or(0);
+            let count = |sample: &Arc<Sample>| {
+                let share = if self.dot_size > sample.dot_size {
+                    (sample.dot_size / self.dot_size).powi(2)
+                } else {
+                    1.0
+                };
+                (sample.sites.len() as f64 * f64::from(share)).ceil() as usize
+            };
+            self.grant.wanted = samples.iter().map(count).max().unwrap_or(0).min(self.grant.wanted);
             self.shrink_to(self.grant.wanted);
         }
     }
@@ -121,12 +139,15 @@ impl PendingDots {
             if !self.is_measured || !self.take_share(ratio, must_wait, budget) {
                 return false;
             }
-            let granted = self.grant.granted;
+            let Grant { wanted, granted } = self.grant;
             let end = |(sampling, (subject, section)): (&Sampling, &(&Subject, &Section))| {
                 let mut sample = sampling.wait();
                 if sample.sites.len() > granted {
                     let selection = Selection::new(granted, sample.sites.len());
-                    sample = Arc::new(sample.filtered(|site| selection.keeps(site)));
+                    // The layer's spacing is that of all the dots that it wants, however few it is granted.
+                    let dot_size =
+                        sample.dot_size * (sample.sites.len() as f32 / wanted.max(1) as f32).sqrt().max(1.0);
+                    sample = Arc::new(Sample { dot_size, ..sample.filtered(|site| selection.keeps(site)) });
                 }
                 let query = cx.resources.query(&sample, section);
                 let look_version = subject.look_version(section);

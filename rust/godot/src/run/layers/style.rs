@@ -1,15 +1,29 @@
-//! How large a layer's dots are drawn, and in what role.
+//! What a layer's dots are sampled for, how large they are drawn, and in what role.
 
 use dissolve_core::dots::{Role, Style};
+use dissolve_core::sampling::Request;
 use dissolve_core::thinning::growth;
 
 use super::allowance::Grant;
-use crate::spec::{DotShape, EffectSpec, SurfaceSpec};
+use crate::spec::{EffectSpec, SurfaceSpec};
 
-pub const PIVOT_STYLE: Style = Style { role: Role::Pivot, size: 1.0, spin: true, askew: false };
+pub const PIVOT_STYLE: Style = Style::solid(Role::Pivot, 1.0, true);
 
 pub fn role(spec: &EffectSpec, layer: usize) -> Role {
     if spec.surface == SurfaceSpec::Voxels && layer == 0 { Role::Voxel } else { Role::Debris }
+}
+
+/// What a layer takes its dots from, with at most `most` of them. All loose layers ask for the sample of the finest, so
+/// that it is made once.
+pub fn sample_request(spec: &EffectSpec, layer: usize, most: usize) -> Request {
+    let snapped = role(spec, layer) == Role::Voxel;
+    let sharing =
+        || spec.layers.iter().enumerate().filter(|&(index, _)| (role(spec, index) == Role::Voxel) == snapped);
+    Request {
+        dot_size: sharing().map(|(_, layer)| layer.dot_size).fold(f32::INFINITY, f32::min),
+        max_points: sharing().map(|(_, layer)| layer.max_points).max().unwrap_or(0).min(most),
+        snapped,
+    }
 }
 
 /// Voxels fill their own `spacing`. Loose dots are as large as those of the `first_spacing`, which is narrower where a
@@ -22,6 +36,9 @@ pub fn style(spec: &EffectSpec, index: usize, [first_spacing, spacing]: [f32; 2]
         role,
         size: size * look.scale,
         spin: look.spin,
-        askew: role == Role::Debris && !matches!(look.shape, DotShape::Mesh(_)),
+        askew: role == Role::Debris && look.mesh.is_none(),
+        size_spread: look.size_spread,
+        shrinks: !look.over_life.as_ref().is_some_and(|over_life| over_life.gives_size),
+        stretch: look.stretch,
     }
 }
