@@ -157,6 +157,9 @@ func test_sample_takes_the_albedo_at_each_spot():
 
 
 func test_sample_reads_compressed_and_large_textures():
+	# Only the editor can compress.
+	if skip_if(OS.has_feature("template")):
+		return
 	# A desktop GPU takes no ETC2, but a headless server hands any image back as it is.
 	for mode in [Image.COMPRESS_S3TC, Image.COMPRESS_BPTC] + ([] if draws else [Image.COMPRESS_ETC2]):
 		var image = Make.image(64, Make.quarter_at)

@@ -145,6 +145,8 @@ func _act():
 
 
 func _act_from_a_thread():
+	if not has_threads():
+		return
 	var target = _pick(targets.filter(func(each): return each.is_inside_tree()) + [squad])
 	var one_sim = _pick(sims + [DissolveSim.shared()])
 	var commands = [

@@ -114,6 +114,8 @@ func test_an_effect_with_every_property_set_opens_whole():
 
 
 func test_a_scene_with_every_property_set_loads_on_a_thread():
+	if skip_if(not has_threads()):
+		return
 	var path = FIXTURES + "every_node.tscn"
 	ResourceLoader.load_threaded_request(path, "", false, ResourceLoader.CACHE_MODE_IGNORE_DEEP)
 	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS:

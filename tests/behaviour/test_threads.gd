@@ -27,6 +27,10 @@ func _check_completes(controller, what):
 	check_equal(results, [true], "the signals " + what)
 
 
+func skips_all():
+	return not has_threads()
+
+
 func test_shared_is_the_same_sim():
 	var shared = DissolveSim.shared()
 	for way in Threads.WAYS:

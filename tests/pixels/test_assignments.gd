@@ -82,6 +82,8 @@ func test_a_target_behind_its_voxels_or_dissolved_survives_it():
 
 
 func test_the_cut_survives_a_flash_that_is_reset_in_the_same_frame():
+	if skip_if(not has_fonts()):
+		return
 	var label = Make.with(Label3D.new(), {text = "WM", pixel_size = 0.03})
 	var sprite = Make.with(Sprite3D.new(), {texture = Make.disc(), pixel_size = 0.03})
 	for part in [Make.quad(), label, sprite, CSGBox3D.new()]:
@@ -130,6 +132,8 @@ func test_a_dissolved_target_stays_hidden_whatever_is_written():
 
 
 func test_a_dissolved_target_stays_hidden_whatever_is_filled():
+	if skip_if(not has_fonts()):
+		return
 	var crowd = Make.with(MultiMesh.new(), {transform_format = 1, mesh = BoxMesh.new(), instance_count = 1})
 	crowd.set_instance_transform(0, Transform3D())
 	var changes = {
@@ -143,6 +147,8 @@ func test_a_dissolved_target_stays_hidden_whatever_is_filled():
 
 
 func test_a_dissolved_target_stays_hidden_whatever_is_added():
+	if skip_if(not has_fonts()):
+		return
 	var changes = {
 		"a child": func(target): target.add_child(Make.quad()),
 		"a branch": func(target): target.get_node("Slot").add_child(Make.group([Make.group([Make.box()])])),

@@ -137,6 +137,8 @@ func test_a_part_taken_from_a_dissolved_target_shows():
 
 
 func test_a_label_that_fades_in_gets_its_dots():
+	if skip_if(not has_fonts()):
+		return
 	var label = add(Make.with(Label3D.new(), {text = "WM", outline_size = 0, modulate = Color(1, 1, 1, 0)}))
 	await frames()
 	var controller = sim.erode(label, Make.still({max_points = 100}))

@@ -297,12 +297,16 @@ func test_chunks_keep_transparency():
 
 
 func test_chunks_keep_a_label():
+	if skip_if(not has_fonts()):
+		return
 	var pair = _pair({})
 	pair.add_child(Make.with(Label3D.new(), {text = "BOSS", font_size = 96, position = Vector3.UP * 0.7}))
 	await _check_chunks_keep_the_look(pair, "a labelled target")
 
 
 func test_sprites_and_labels_fly_off_as_chunks():
+	if skip_if(not has_fonts()):
+		return
 	var label = Make.with(Label3D.new(), {text = "BOSS", font_size = 64})
 	for flat in [Make.with(Sprite3D.new(), {texture = Make.quartered(), pixel_size = 0.004}), label]:
 		add(flat, Vector3.DOWN * 0.6)
@@ -416,7 +420,10 @@ func test_features_that_are_switched_on_mid_effect_are_followed():
 
 ## The engine writes a shader's numbers out with 14 decimals, so a smaller guard against zero becomes zero.
 func test_no_shader_relies_on_a_number_that_compiles_to_zero():
+	if skip_if(not ClassDB.class_exists("RegEx")):
+		return
 	var folder = "res://addons/dissolve/shaders/"
-	var tiny = RegEx.create_from_string("\\de-(1[4-9]|[2-9]\\d)|\\.0{13,}[1-9]")
+	var tiny = ClassDB.instantiate("RegEx")
+	tiny.compile("\\de-(1[4-9]|[2-9]\\d)|\\.0{13,}[1-9]")
 	for file in DirAccess.get_files_at(folder):
 		check(not tiny.search(FileAccess.get_file_as_string(folder + file)), "%s has no such number" % file)

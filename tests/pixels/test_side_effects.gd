@@ -37,6 +37,9 @@ func _is_active(instance):
 
 
 func test_a_dissolved_occluder_stops_culling():
+	# A template may leave occluders out, and has no way to say so.
+	if skip_if(OS.has_feature("template")):
+		return
 	var occluder = Make.with(OccluderInstance3D.new(), {occluder = BoxOccluder3D.new()})
 	var target = add(Make.group([Make.box(), occluder]))
 	# An occluder has no bounds of its own, and without any the server would never list it.

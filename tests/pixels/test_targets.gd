@@ -82,6 +82,8 @@ func test_csg():
 
 
 func test_csg_and_labels_dissolve_from_ready():
+	if skip_if(not has_fonts()):
+		return
 	for target in [_carved(), Make.with(Label3D.new(), {text = "WM", pixel_size = 0.02})]:
 		var controllers = []
 		target.ready.connect(func(): controllers.append(DissolveSim.shared().erode(target, Make.still())))
@@ -119,6 +121,8 @@ func test_animated_sprites():
 
 
 func test_labels():
+	if skip_if(not has_fonts()):
+		return
 	var text = {text = "AB\nWM", font_size = 64, pixel_size = 0.011, modulate = Color.YELLOW}
 	await _check(Make.with(Label3D.new(), text), "a Label3D")
 	await _check(

@@ -47,6 +47,20 @@ func skip_if(is_pointless):
 	return is_pointless
 
 
+## Export templates may be built without fonts, and so draw no label.
+func has_fonts():
+	return TextServerManager.get_primary_interface().has_feature(TextServer.FEATURE_FONT_DYNAMIC)
+
+
+func has_threads():
+	return not OS.has_feature("nothreads")
+
+
+## Whether no test of this file can run here.
+func skips_all():
+	return false
+
+
 func frames(count = 1):
 	for frame in count:
 		await get_tree().process_frame

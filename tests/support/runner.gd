@@ -26,7 +26,8 @@ static func run_suite(host):
 			var case = script.new()
 			var started = Time.get_ticks_msec()
 			host.add_child(case)
-			await case.call(method.name)
+			if not case.skip_if(case.skips_all()):
+				await case.call(method.name)
 			if case.checks == 0 and not case.is_skipped:
 				printerr("FAILED: it checks nothing")
 			if case.is_skipped:
