@@ -156,6 +156,33 @@ func bench_features() -> void:
 	)
 
 
+func _with_curves() -> Dictionary:
+	var curve := Curve.new()
+	curve.add_point(Vector2(0, 1))
+	var curves := {size_over_life = curve, alpha_over_life = curve}
+	return curves.merged({color_over_life = Gradient.new(), glow_over_life = Gradient.new()})
+
+
+func _layered() -> void:
+	var count := roundi(COUNT / 3.0)
+	var layer: DissolveLayer = with(DissolveLayer.new(), {max_points = count, dot_lifetime = 3600.0})
+	await _loose(lasting(count, {extra_layers = [layer, layer] as Array[DissolveLayer]}))
+
+
+func bench_layers() -> void:
+	var sparks := {dot_shape = DissolveEffect.DOT_SPARK, drag = 1.0, gravity = Vector3.DOWN}
+	var custom := _with_curves().merged({dot_material = StandardMaterial3D.new()})
+	await _against_plain(
+		{
+			"All four curves": _loose.bind(lasting(COUNT, _with_curves())),
+			"The same with a dot_material": _loose.bind(lasting(COUNT, custom)),
+			"Curl noise": _loose.bind(lasting(COUNT, {flow = DissolveEffect.FLOW_CURL})),
+			"Sparks with drag": _loose.bind(lasting(COUNT, sparks)),
+			"Three layers": _layered,
+		}
+	)
+
+
 func _voxels(target: Node3D) -> void:
 	await until_dots(sim.erode(target, lasting(COUNT, {surface_enabled = false})))
 

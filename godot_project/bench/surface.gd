@@ -19,20 +19,26 @@ func bench_full_screen() -> void:
 	add_child(view)
 	var plain: ShaderMaterial = with(ShaderMaterial.new(), {shader = load("res://bench/plain.gdshader")})
 	var recipe: ShaderMaterial = with(ShaderMaterial.new(), {shader = load("res://bench/recipe.gdshader")})
-	var added: Array[Array] = [[], [], []]
+	var cases: Array[Dictionary] = [
+		{},
+		{filaments_enabled = true, filament_distance = 0.0},
+		{edge_fray = 1.0, scorch_width = 0.3},
+		{melt = 0.01, curl = 0.01},
+	]
+	var added: Array[Array] = [[], [], [], [], []]
 	for repeat in 3:
 		wall.material_override = plain
 		var untouched := await _drawing_time()
-		# With next to nothing gone, every pixel is shaded in full.
-		for index in 2:
-			var controller := sim.erode(
-				wall, lasting(0, {filaments_enabled = index == 1, filament_distance = 0.0})
-			)
-			controller.progress = 0.02 if index == 0 else 0.3
+		for index in cases.size():
+			var controller := sim.erode(wall, lasting(0, cases[index]))
+			# With next to nothing gone, every pixel is shaded in full.
+			controller.progress = 0.3 if index in [1, 2] else 0.02
 			added[index].append(await _drawing_time() - untouched)
 			controller.stop()
 		wall.material_override = recipe
-		added[2].append(await _drawing_time() - untouched)
+		added[-1].append(await _drawing_time() - untouched)
 	var medians := added.map(func(list: Array) -> float: return median(Array(list, TYPE_FLOAT, "", null)))
-	row("The cut on 1280 by 720 pixels", medians[0], "the usual recipe", medians[2], "ms")
-	row("Filaments on the same, at progress 0.3", medians[1], "the usual recipe", medians[2], "ms")
+	row("The cut on 1280 by 720 pixels", medians[0], "the usual recipe", medians[-1], "ms")
+	row("Filaments on the same, at progress 0.3", medians[1], "the usual recipe", medians[-1], "ms")
+	row("Fraying and a scorch, likewise", medians[2], "the usual recipe", medians[-1], "ms")
+	row("Melting and curling", medians[3], "the usual recipe", medians[-1], "ms")

@@ -22,6 +22,11 @@ const EXHIBITS: Array[String] = [
 	"sizes",
 	"shaders",
 	"nested",
+	"layers",
+	"wind",
+	"melt",
+	"curl",
+	"solid",
 ]
 
 var exhibit: Exhibit

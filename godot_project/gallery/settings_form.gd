@@ -1,10 +1,12 @@
 extends GridContainer
-## A control for each setting of an effect that applies, built from the effect's own property list.
+## A control for each setting of an effect or a layer that applies, built from its own property list.
 
-var _effect: DissolveEffect
+const UNEDITED_TYPES: Array[int] = [TYPE_OBJECT, TYPE_NODE_PATH, TYPE_ARRAY]
+
+var _effect: Resource
 
 
-func edit(effect: DissolveEffect) -> void:
+func edit(effect: Resource) -> void:
 	if _effect:
 		_effect.property_list_changed.disconnect(_rebuild)
 	_effect = effect
@@ -16,7 +18,7 @@ func _rebuild() -> void:
 	for child in get_children():
 		remove_child(child)
 		child.queue_free()
-	var own: Array = ClassDB.class_get_property_list(&"DissolveEffect", true).map(
+	var own: Array = ClassDB.class_get_property_list(_effect.get_class(), true).map(
 		func(property: Dictionary) -> String: return property.name
 	)
 	for property in _effect.get_property_list():
@@ -24,7 +26,7 @@ func _rebuild() -> void:
 			continue
 		if property.usage & PROPERTY_USAGE_GROUP:
 			_add_row(property.name, Control.new()).modulate = Color(1.0, 0.7, 0.3)
-		elif property.usage & PROPERTY_USAGE_EDITOR and not property.type in [TYPE_OBJECT, TYPE_NODE_PATH]:
+		elif property.usage & PROPERTY_USAGE_EDITOR and not property.type in UNEDITED_TYPES:
 			_add_row(property.name.capitalize(), _control_for(property))
 
 
@@ -65,7 +67,7 @@ func _control_for(property: Dictionary) -> Control:
 	)
 
 
-func _number(value: float, limits: PackedFloat64Array, store: Callable) -> Range:
+func _number(value: float, limits: PackedFloat64Array, store: Callable) -> Control:
 	var slider := HSlider.new()
 	slider.min_value = minf(limits[0], value)
 	slider.max_value = maxf(limits[1], value)
@@ -74,14 +76,21 @@ func _number(value: float, limits: PackedFloat64Array, store: Callable) -> Range
 	slider.scrollable = false
 	slider.size_flags_vertical = Control.SIZE_SHRINK_CENTER
 	slider.size_flags_horizontal = Control.SIZE_EXPAND_FILL
-	slider.tooltip_text = str(value)
 	slider.value_changed.connect(store)
-	slider.value_changed.connect(func(chosen: float) -> void: slider.tooltip_text = str(chosen))
-	return slider
+	var readout := Label.new()
+	var show_value := func(chosen: float) -> void: readout.text = String.num(chosen, 3).trim_suffix(".0")
+	readout.custom_minimum_size.x = 44.0
+	readout.horizontal_alignment = HORIZONTAL_ALIGNMENT_RIGHT
+	show_value.call(value)
+	slider.value_changed.connect(show_value)
+	var row := HBoxContainer.new()
+	row.add_child(slider)
+	row.add_child(readout)
+	return row
 
 
 func _vector_row(setting: String) -> Control:
-	var row := HBoxContainer.new()
+	var row := VBoxContainer.new()
 	for axis in 3:
 		var store := func(chosen: float) -> void:
 			var vector: Vector3 = _effect.get(setting)

@@ -1,12 +1,15 @@
 extends Node
-## Renders the manual's pictures: each method named `_shoot_<name>` gives the frames of `<name>.webp`.
+## Renders the manual's pictures: each method named `_shoot_<name>` gives the frames of `<name>.webp`, and
+## each named `_film_<name>` saves its own.
 
 const Arguments := preload("res://common/arguments.gd")
 const Models := preload("res://common/models.gd")
 const Studio := preload("res://shots/studio.gd")
 
 const COLUMNS := 5
-const SHEET_MODELS: Array[String] = ["knight", "mannequiny", "portal_frame"]
+const SHEET_MODELS: Array[String] = ["knight", "mannequiny"]
+const SHARES: Array[float] = [0.15, 0.35, 0.6, 0.85, 1.3]
+const SHOWCASE: Array[String] = ["enemy_burn_death", "filament_derez", "ash_to_wind"]
 
 var _studio: Studio
 
@@ -14,9 +17,13 @@ var _studio: Studio
 func _ready() -> void:
 	get_window().size = Vector2i(64, 64)
 	for method in get_method_list():
-		var title: String = method.name.trim_prefix("_shoot_")
-		if title != method.name and title.match("*%s*" % Arguments.value_of("filter")):
-			_save(title, await call(method.name), 3 * COLUMNS if title.begins_with("presets") else COLUMNS)
+		var title: String = method.name.get_slice("_shoot_", 1).get_slice("_film_", 1)
+		if title == method.name or not title.match("*%s*" % Arguments.value_of("filter")):
+			continue
+		if method.name.begins_with("_film_"):
+			await call(method.name)
+		else:
+			_save(title, await call(method.name), 2 * COLUMNS if title.begins_with("presets") else COLUMNS)
 	get_tree().quit()
 
 
@@ -27,7 +34,7 @@ func _save(title: String, frames: Array[Image], columns: int) -> void:
 	for index in frames.size():
 		var place := Vector2i(index % columns, floori(float(index) / columns))
 		sheet.blit_rect(frames[index], Rect2i(Vector2i.ZERO, cell), place * cell)
-	sheet.save_webp(Arguments.value_of("out").path_join(title + ".webp"), true, 0.85)
+	sheet.save_webp(Arguments.value_of("out").path_join(title + ".webp"), true, 0.75)
 
 
 func _open(frame_size: Vector2i) -> void:
@@ -37,15 +44,16 @@ func _open(frame_size: Vector2i) -> void:
 	add_child(_studio)
 
 
-## Five frames of a preset on `model`, which is restored afterwards.
-func _strip(model: Node3D, preset: String, caption: String, backwards: bool = false) -> Array[Image]:
+## Frames of a preset on `model`, which is restored afterwards, at some `shares` of its duration.
+func _strip(
+	model: Node3D, preset: String, caption: String, backwards: bool = false, shares: Array[float] = SHARES
+) -> Array[Image]:
 	var effect := DissolveEffect.preset(preset) if preset else DissolveEffect.new()
 	effect.seed = 4
-	var tail := effect.dot_lifetime if effect.dots_enabled and not backwards else 0.0
+	var has_tail := (effect.dots_enabled or effect.chunks_enabled) and not backwards
 	var moments: Array[float] = []
-	for share: float in [0.15, 0.35, 0.6, 0.85]:
-		moments.append(share * effect.duration)
-	moments.append(effect.duration + 0.3 * tail if tail > 0.0 else 0.95 * effect.duration)
+	for share in shares:
+		moments.append(effect.duration * (share if has_tail else minf(share, 0.93)))
 	_studio.sim.prewarm(model, effect)
 	await _studio.film([0.1])
 	var controller := (
@@ -56,13 +64,38 @@ func _strip(model: Node3D, preset: String, caption: String, backwards: bool = fa
 	return frames
 
 
-func _shoot_knight() -> Array[Image]:
-	_open(Vector2i(360, 480))
-	var knight := _studio.cast("knight")
-	var frames: Array[Image] = []
-	for preset: String in ["enemy_burn_death", "thanos_snap", "filament_derez"]:
-		frames.append_array(await _strip(knight, preset, preset))
-	return frames
+## Numbered frames of three effects side by side, which xtask joins into an animation.
+func _film_showcase() -> void:
+	_open(Vector2i(720, 300))
+	_studio.camera.fov = 21.0
+	_studio.camera.look_at_from_position(Vector3(0.4, 2.6, 8.8), Vector3(0.4, 1.35, 0))
+	var starts: Array[Callable] = []
+	for index in SHOWCASE.size():
+		var knight := _studio.cast("knight")
+		var effect := DissolveEffect.preset(SHOWCASE[index])
+		knight.position.x = 2.4 * (index - 1)
+		knight.rotation.y = -0.4
+		effect.seed = 4
+		effect.duration = 2.2
+		_studio.sim.prewarm(knight, effect)
+		starts.append(_studio.sim.play.bind(knight, effect))
+	await _studio.film([0.1])
+	for frame in 56:
+		if frame == 5:
+			starts.map(func(start: Callable) -> void: start.call())
+		var image: Image = (await _studio.film([0.06]))[0]
+		image.save_png(Arguments.value_of("frames").path_join("%03d.png" % frame))
+
+
+## A small picture of each preset on the built-in figure, for the editor's picker.
+func _film_thumbnails() -> void:
+	_open(Vector2i(192, 192))
+	_studio.camera.look_at_from_position(Vector3(1.5, 1.9, 3.7), Vector3(0, 1.15, 0))
+	var figure := _studio.cast("")
+	for preset in DissolveEffect.get_preset_names():
+		var image: Image = (await _strip(figure, preset, "", preset == "summon_arrival", [0.55]))[0]
+		image.resize(96, 96, Image.INTERPOLATE_LANCZOS)
+		image.save_webp(Arguments.value_of("thumbnails").path_join(preset + ".webp"), true, 0.8)
 
 
 func _shoot_defaults() -> Array[Image]:
@@ -113,20 +146,19 @@ func _shoot_presets_without_glow() -> Array[Image]:
 	return await _contact_sheet(false)
 
 
-## A row for each preset, with five moments on each of three models.
+## A row for each preset: a strip and a close-up at night, and the same in daylight on another model.
 func _contact_sheet(has_glow: bool) -> Array[Image]:
-	_open(Vector2i(180, 240))
-	_studio.stage.environment.glow_enabled = has_glow
-	var models: Array[Node3D] = []
-	for title in SHEET_MODELS:
-		models.append(_studio.cast(title))
-		models[-1].hide()
 	var frames: Array[Image] = []
 	for preset in DissolveEffect.get_preset_names():
-		for model in models:
-			model.show()
-			frames.append_array(
-				await _strip(model, preset, preset if model == models[0] else "", preset == "summon_arrival")
-			)
-			model.hide()
+		for title in SHEET_MODELS:
+			_open(Vector2i(150, 200))
+			_studio.stage.environment.glow_enabled = has_glow
+			if title != SHEET_MODELS[0]:
+				_studio.stage.use_daylight()
+			var model := _studio.cast(title)
+			var backwards := preset == "summon_arrival"
+			var caption := preset if title == SHEET_MODELS[0] else ""
+			frames.append_array(await _strip(model, preset, caption, backwards, [0.25, 0.5, 0.75, 1.15]))
+			_studio.camera.look_at_from_position(Vector3(0.9, 1.6, 2.3), Vector3(0, 0.95, 0))
+			frames.append_array(await _strip(model, preset, "", backwards, [0.4]))
 	return frames

@@ -10,6 +10,9 @@ func _until_joined(controller):
 
 
 func test_large_samples_join_later_without_holding_up_the_cut():
+	# The library starts no threads in a browser.
+	if skip_if(OS.has_feature("web")):
+		return
 	var controller = sim.erode(
 		add(Make.quad()), Make.still({max_points = 45000, dot_scale = 0.01, edge_width = 0.001})
 	)

@@ -77,6 +77,13 @@ func _effect():
 		settings[switch] = random.randf() < 0.75
 	for switch in ["chunks_enabled", "filaments_enabled", "reveal", "fit_to_target"]:
 		settings[switch] = random.randf() < 0.25
+	var layer = {max_points = 40, dot_lifetime = 0.2, dot_shape = random.randi() % 5, flow = random.randi() % 2}
+	layer.merge({dot_delay = _pick([-0.3, 0.0, 0.3]), drag = _pick([0.0, 3.0])})
+	layer.merge({color_over_life = _pick([null, Gradient.new()])})
+	settings.extra_layers = Make.layers(_pick([[], [], [layer], [layer, layer]]))
+	if random.randf() < 0.1:
+		settings.merge({melt = 0.5, curl = 0.1, edge_fray = 1.0, scorch_width = 0.2})
+		settings.merge({interior_enabled = true, interior_lit = true})
 	return Make.effect(settings.merged({reveal_material = materials[1] if random.randf() < 0.1 else null}))
 
 
@@ -119,6 +126,7 @@ func _act():
 		func():
 			Make.with(target.get_node("Part"), {material_override = _pick(materials), layers = _pick([1, 3])}),
 		func(): _pick(sims).max_points = _pick([20, 300, 700]),
+		func(): _pick(sims).wind = Vector3.RIGHT * _pick([0.0, 3.0]),
 		func(): get_tree().paused = random.randf() < 0.3,
 		func(): Engine.time_scale = _pick([0.0, 1.0, 1.0, 1.0, 1000.0]),
 		func(): _toggle_volume(),

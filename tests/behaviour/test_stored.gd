@@ -4,7 +4,9 @@ extends "res://tests/support/case.gd"
 ## The files in `fixtures` stand for users' own. Add to them; never rewrite one.
 
 const FIXTURES := "res://tests/behaviour/fixtures/"
-const CLASSES := ["DissolveController", "DissolveEffect", "DissolvePlayer", "DissolveSim", "DissolveVolume3D"]
+const CLASSES := [
+	"DissolveController", "DissolveEffect", "DissolveLayer", "DissolvePlayer", "DissolveSim", "DissolveVolume3D"
+]
 ## Duration, edge width, edge colour, edge emission and noise scale.
 const BURN_PRESETS := {
 	enemy_burn_death = [1.2, 0.06, Color(1, 0.55, 0.1), 6.0, 3.0],
@@ -66,12 +68,19 @@ func _interface():
 
 func test_the_public_names_and_defaults_are_pinned():
 	var pinned = []
-	for file in ["interface.txt", "interface_2.txt"]:
+	for file in ["interface.txt", "interface_2.txt", "interface_3.txt"]:
 		pinned.append_array(FileAccess.get_file_as_string(FIXTURES + file).split("\n", false))
 	var present = _interface()
 	check_equal(pinned.filter(func(line): return not line in present), [], "what has changed or gone")
 	for line in present:
 		check(line in pinned, "the fixtures lack: " + line)
+
+
+## An effect's names that are new in one list of the interface.
+func _added_in(version):
+	var lines = FileAccess.get_file_as_string(FIXTURES + "interface_%d.txt" % version).split("\n", false)
+	var own = Array(lines).filter(func(line): return line.begins_with("DissolveEffect."))
+	return own.map(func(line): return line.get_slice(".", 1).get_slice(" ", 0))
 
 
 ## Checks that `object` has each value that its section of a file gives, and that the section gives them all.
@@ -88,7 +97,9 @@ func _check_whole(object, section, newer = []):
 		if not check(line.size() == 1, "the fixture sets " + property.name):
 			continue
 		var text = line[0].get_slice(" = ", 1)
-		if property.type == TYPE_OBJECT:
+		if property.name == "extra_layers":
+			check(object.extra_layers[0] is DissolveLayer, "the layer is loaded")
+		elif property.type == TYPE_OBJECT:
 			check(object.get(property.name) != null, property.name + " is loaded")
 		else:
 			check_equal(
@@ -104,7 +115,11 @@ func _check_whole(object, section, newer = []):
 
 
 func test_an_effect_with_every_property_set_opens_whole():
-	var fixtures = {"every_setting.tres": ["fit_to_target"], "every_setting_2.tres": []}
+	var fixtures = {
+		"every_setting.tres": _added_in(2) + _added_in(3), "every_setting_2.tres": _added_in(3), "every_setting_3.tres": []
+	}
+	var layered = FileAccess.get_file_as_string(FIXTURES + "every_setting_3.tres").get_slice("[resource]", 0)
+	_check_whole(load(FIXTURES + "every_setting_3.tres").extra_layers[0], layered.get_slice('id="layer"]', 1))
 	for file in fixtures:
 		var section = FileAccess.get_file_as_string(FIXTURES + file).get_slice("[resource]", 1)
 		_check_whole(load(FIXTURES + file), section, fixtures[file])
@@ -133,9 +148,13 @@ func test_a_scene_with_every_property_set_loads_on_a_thread():
 		var section = FileAccess.get_file_as_string(path).get_slice('[node name="%s"' % node, 1).get_slice(
 			"[node", 0
 		)
-		_check_whole(level.get_node(node), section)
+		_check_whole(level.get_node(node), section, ["wind"])
 	add(level)
 	check_equal(await level.get_node("Player").finished, true, "how its autoplay ends")
+
+
+func test_a_sim_opens_with_its_wind():
+	check_equal(add(load(FIXTURES + "windy_sim.tscn").instantiate()).wind, Vector3(1, 0.5, -2), "the wind")
 
 
 func test_playing_changes_neither_the_scene_nor_the_effect():
@@ -175,6 +194,8 @@ func test_presets_are_fresh_copies_with_the_promised_values():
 	var derez = DissolveEffect.preset("filament derez")
 	check_equal([derez.filaments_enabled, derez.dots_enabled], [true, false], "filament_derez")
 	DissolveEffect.preset("soul_drain").edge_gradient.set_color(0, Color.RED)
+	DissolveEffect.preset("soul_drain").extra_layers[0].alpha_over_life.clear_points()
+	check(DissolveEffect.preset("soul_drain").extra_layers[0].alpha_over_life.point_count > 0, "nor a layer")
 	check(
 		DissolveEffect.preset("soul_drain").edge_gradient.get_color(0) != Color.RED, "a copy shares nothing"
 	)

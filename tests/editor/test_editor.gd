@@ -5,6 +5,9 @@ extends "res://tests/support/checks.gd"
 const Make := preload("res://tests/support/make.gd")
 const Picture := preload("res://tests/support/picture.gd")
 
+const CLASSES := [
+	"DissolveController", "DissolveEffect", "DissolveLayer", "DissolvePlayer", "DissolveVolume3D", "DissolveSim"
+]
 const EXTENSION := "res://addons/dissolve/dissolve.gdextension"
 
 
@@ -76,6 +79,23 @@ func _screenshot(title):
 
 func _effects():
 	return DissolveSim.shared().get_statistics().effects
+
+
+## First, as the help is still being generated for an empty cache when the editor opens.
+func test_tooltips_have_the_help_on_a_first_launch():
+	var enemy = (await _open("res://tooltips.tscn")).get_node("Enemy")
+	await _add(DissolvePlayer.new(), enemy)
+	await _settle(3.0)
+	var rows = EditorInterface.get_inspector().find_children("*", "EditorProperty", true, false)
+	var row = rows.filter(func(each): return each.get_edited_property() == "autoplay")[0]
+	var over = row.global_position + Vector2(30, 10)
+	get_viewport().warp_mouse(over)
+	get_viewport().push_input(Make.with(InputEventMouseMotion.new(), {position = over, relative = Vector2.ONE}))
+	await _settle(2.0)
+	await _screenshot("tooltip")
+	var texts = row.find_children("*", "RichTextLabel", true, false).map(func(label): return label.get_parsed_text())
+	check("when the game starts" in " ".join(texts), "the tooltip %s describes autoplay" % [texts])
+	get_viewport().warp_mouse(Vector2.ZERO)
 
 
 func test_a_player_scrubs_saves_and_reopens():
@@ -172,6 +192,70 @@ func test_previews_survive_switching_closing_and_reloading():
 		check_equal(_effects(), 0, "the effects after closing")
 
 
+func _toolbar():
+	return EditorInterface.get_base_control().find_child("DissolveToolbar", true, false)
+
+
+func test_the_toolbar_picks_plays_and_scrubs_while_a_layer_is_edited():
+	var root = await _open("res://toolbar.tscn")
+	var whole = _green()
+	var player = await _add(DissolvePlayer.new(), root.get_node("Enemy"))
+	var picker = _toolbar().picker
+	for index in picker.item_count:
+		check(picker.get_item_icon(index) != null, picker.get_item_text(index) + " has a thumbnail")
+	picker.item_selected.emit(DissolveEffect.get_preset_names().find("enemy_burn_death"))
+	await _settle()
+	var pickers = EditorInterface.get_inspector().find_children("*", "OptionButton", true, false) + [picker]
+	check_equal(pickers.filter(func(each): return each.text == "enemy_burn_death").size(), 2, "those showing it")
+	EditorInterface.edit_resource(player.effect.extra_layers[0])
+	await _settle()
+	check(_toolbar().is_visible_in_tree(), "the toolbar stays in view")
+	_toolbar().slider.value = 0.5
+	await _settle(1.5)
+	check_between(_green(), 0.02 * whole, 0.7 * whole, "the pixels left at 0.5")
+	picker.show_popup()
+	await _screenshot("toolbar")
+	picker.get_popup().hide()
+	var dots = DissolveSim.shared().get_live_dots()
+	await _edit(player.effect.extra_layers[0], "dots_enabled", false)
+	check_between(DissolveSim.shared().get_live_dots(), 1, dots - 100, "the dots once a layer is off")
+	_toolbar().get_node("preview_play").pressed.emit()
+	check_equal(await player.finished, true, "how the preview ends")
+	await _add(Node3D.new(), root)
+	check(not _toolbar().visible, "it goes when another node is selected")
+
+
+## Drags with the left button across the 3D view, between the pixels that show two points.
+func _drag(from, to):
+	var view = EditorInterface.get_editor_viewport_3d()
+	var corner = view.get_parent().global_position
+	var pixels = [from, to].map(func(point): return corner + view.get_camera_3d().unproject_position(point))
+	for event in [
+		Make.with(InputEventMouseButton.new(), {button_index = 1, pressed = true, position = pixels[0]}),
+		Make.with(InputEventMouseMotion.new(), {button_mask = 1, position = pixels[1]}),
+		Make.with(InputEventMouseButton.new(), {button_index = 1, position = pixels[1]}),
+	]:
+		get_viewport().push_input(event)
+		await frames(2)
+
+
+func test_handles_drag_the_point_and_the_axis():
+	var enemy = (await _open("res://handles.tscn")).get_node("Enemy")
+	var effect = Make.cut({pattern = DissolveEffect.PATTERN_POINT, fit_to_target = true})
+	await _add(Make.with(DissolvePlayer.new(), {effect = effect, progress = 0.3}), enemy)
+	var right = EditorInterface.get_editor_viewport_3d().get_camera_3d().global_basis.x
+	await _drag(Vector3.ZERO, right * 1.5)
+	# The ball is 3 m across, and the point is that for 2 m.
+	check_near(effect.pattern_point, right, 0.05, "the point")
+	await _undo()
+	check_equal(effect.pattern_point, Vector3.ZERO, "the point after undoing")
+	Make.with(effect, {pattern = DissolveEffect.PATTERN_AXIS, pattern_axis = right})
+	await _settle()
+	await _screenshot("handles")
+	await _drag(right * 0.65 * 3.0 * sqrt(3.0), -right)
+	check_near(effect.pattern_axis, -right, 0.05, "the axis")
+
+
 func test_a_volume_cuts_in_the_editor_and_has_a_gizmo():
 	var root = await _open("res://volume.tscn")
 	var whole = _green()
@@ -209,7 +293,7 @@ func _run_property_examples(kind, text):
 
 
 func test_every_class_has_an_icon_and_every_member_has_help():
-	for kind in ["DissolveController", "DissolveEffect", "DissolvePlayer", "DissolveVolume3D", "DissolveSim"]:
+	for kind in CLASSES:
 		EditorInterface.get_script_editor().goto_help("class_name:" + kind)
 		EditorInterface.set_main_screen_editor("Script")
 		await _screenshot("help_" + kind)

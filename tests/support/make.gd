@@ -17,6 +17,12 @@ static func effect(settings = {}):
 	return with(DissolveEffect.new(), quick.merged(settings, true))
 
 
+## For `extra_layers`: one for each of `settings`.
+static func layers(settings):
+	var all = settings.map(func(own): return with(DissolveLayer.new(), own))
+	return Array(all, TYPE_OBJECT, "DissolveLayer", null)
+
+
 static func cut(settings = {}):
 	return effect({dots_enabled = false}.merged(settings, true))
 

@@ -121,8 +121,9 @@
 		if (_is_inside) {
 #ifdef DISSOLVE_LIT_INTERIOR
 			vec4 _face = dissolve_cut_face(dissolve_rest.xyz, _world, _uv, VIEW, _to_rest, mat3(INV_VIEW_MATRIX));
-			NORMAL = normalize(mix(NORMAL, _face.xyz, _fill));
-			LIGHT_VERTEX = VERTEX + VIEW * _face.w;
+			NORMAL = normalize(mix(NORMAL, _face.xyz, _face.w > 0.0 ? _fill : 0.0));
+			// Never on the back face itself, which would shadow itself in stripes.
+			LIGHT_VERTEX = VERTEX + VIEW * max(_face.w, 0.03 * dissolve_bounds.w);
 			_albedo = mix(_albedo, dissolve_interior, _fill);
 			_emission *= 1.0 - _fill;
 			ROUGHNESS = mix(ROUGHNESS, 0.9, _fill);

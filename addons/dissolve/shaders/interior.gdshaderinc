@@ -19,10 +19,11 @@ mat3 dissolve_axes(vec3 _right, vec3 _down) {
 }
 
 // The face's normal in view space, and how far it is along `_view` from the back face at `_rest` and `_world`.
+// All zero if it is not found, as behind an open side of the mesh.
 vec4 dissolve_cut_face(vec3 _rest, vec3 _world, vec2 _uv, vec3 _view, mat3 _to_rest, mat3 _to_world) {
 	vec2 _near = vec2(0.0, dissolve_solid_depth(_rest, _world, _uv));
-	for (float _step = 1.0; _step <= 8.0; _step++) {
-		float _along = dissolve_bounds.w * 0.008 * _step * _step;
+	for (float _step = 1.0; _step <= 10.0; _step++) {
+		float _along = dissolve_bounds.w * 0.012 * _step * _step;
 		float _depth = dissolve_solid_depth(_rest + _to_rest * _view * _along, _world + _to_world * _view * _along, _uv);
 		if (_depth < 0.0 && _near.y >= 0.0) {
 			_along = mix(_near.x, _along, _near.y / (_near.y - _depth));
@@ -37,5 +38,5 @@ vec4 dissolve_cut_face(vec3 _rest, vec3 _world, vec2 _uv, vec3 _view, mat3 _to_r
 		}
 		_near = vec2(_along, _depth);
 	}
-	return vec4(_view, 0.0);
+	return vec4(0.0);
 }

@@ -3,7 +3,7 @@
 
 // At the front, how far the surface has sunk and lifted in metres; and 1 / the keys over which that dies away.
 uniform vec3 dissolve_warp;
-// How unevenly it sinks, how far it spreads as a share of the size, and the height of the floor.
+// How unevenly it sinks, the pool's radius as a share of the size, and the height of the floor.
 uniform vec3 dissolve_melt;
 
 // 1 at the front, and 0 where the surface is still.
@@ -14,14 +14,19 @@ float dissolve_nearness(float _key) {
 // Where a point has sunk to, and how much it lies in the pool. What would be under the floor spreads out on it.
 vec4 dissolve_melted(vec3 _at, float _depth, float _grain) {
 	float _size = dissolve_bounds.w;
-	_depth *= max(1.0 - 3.0 * dissolve_melt.x * _grain, 0.0);
-	float _floor = min(_at.y, dissolve_melt.z);
+	// Lumps stay shallow however far it sinks, or they would be left standing as spikes.
+	_depth = max(_depth - 3.0 * dissolve_melt.x * _grain * min(_depth, 0.12 * _size), 0.0);
+	float _softness = min(_depth, 0.05 * _size);
+	// The pool lies a little above the floor, so that a ground there does not hide it.
+	float _floor = min(_at.y, dissolve_melt.z) + 0.5 * _softness;
 	float _above = _at.y - _depth - _floor;
-	float _height = 0.5 * (_above + length(vec2(_above, min(_depth, 0.05 * _size))));
+	float _height = 0.5 * (_above + length(vec2(_above, 2.0 * _softness)));
 	float _under = _height - _above;
 	vec2 _outward = _at.xz - dissolve_bounds.xz;
-	float _spread = dissolve_melt.y * _size * _under / (_under + 0.3 * _size) * (1.0 - 1.5 * _grain);
-	vec2 _place = _at.xz + _outward / (length(_outward) + 0.15 * _size) * _spread;
+	// All of it heads for one rim, which keeps the pool round.
+	float _radius = length(_outward) + 0.0001 * _size;
+	float _rim = dissolve_melt.y * _size * _radius / (_radius + 0.12 * _size) * (1.0 - 0.8 * _grain);
+	vec2 _place = _at.xz + _outward / _radius * max(_rim - _radius, 0.0) * _under / (_under + 0.15 * _size);
 	return vec4(_place.x, _floor + _height, _place.y, _under / (_under + 0.03 * _size));
 }
 

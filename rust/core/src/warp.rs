@@ -21,7 +21,7 @@ pub struct Warp {
     pub melt: f32,
     /// How unevenly it sinks.
     pub drips: f32,
-    /// How far it spreads on the floor.
+    /// The radius that it spreads toward on the floor.
     pub pool: f32,
     /// How far it lifts along its normals.
     pub curl: f32,
@@ -41,7 +41,7 @@ pub struct Stance {
 impl Warp {
     /// How far the surface at the front has sunk and lifted with a share `gone`, in metres.
     pub fn depth_and_lift(&self, gone: f32, stance: Stance) -> [f32; 2] {
-        let sunk = 1.0 - (1.0 - gone.min(1.0)).powi(3);
+        let sunk = 1.0 - (1.0 - gone.min(1.0)).powi(6);
         [
             self.melt * sunk * 2.0 * stance.half_height,
             self.curl * (gone / CURL_FADE_IN).min(1.0) * stance.size,
@@ -56,13 +56,15 @@ impl Warp {
 
     /// `dissolve_melted` is the twin.
     fn melted(&self, at: Vec3, depth: f32, grain: f32, Stance { centre, half_height, size }: Stance) -> Vec3 {
-        let depth = depth * (1.0 - 3.0 * self.drips * grain).max(0.0);
-        let floor = at.y.min(centre.y - half_height);
-        let (above, softness) = (at.y - depth - floor, depth.min(0.05 * size));
-        let height = 0.5 * (above + (above * above + softness * softness).sqrt());
+        let depth = (depth - 3.0 * self.drips * grain * depth.min(0.12 * size)).max(0.0);
+        let softness = depth.min(0.05 * size);
+        let floor = at.y.min(centre.y - half_height) + 0.5 * softness;
+        let above = at.y - depth - floor;
+        let height = 0.5 * (above + above.hypot(2.0 * softness));
         let (under, outward) = (height - above, at.xz() - centre.xz());
-        let spread = self.pool * size * under / (under + 0.3 * size) * (1.0 - 1.5 * grain);
-        let place = at.xz() + outward / (outward.length() + 0.15 * size) * spread;
+        let radius = outward.length() + 0.0001 * size;
+        let rim = self.pool * size * radius / (radius + 0.12 * size) * (1.0 - 0.8 * grain);
+        let place = at.xz() + outward / radius * (rim - radius).max(0.0) * under / (under + 0.15 * size);
         Vec3::new(place.x, floor + height, place.y)
     }
 

@@ -32,11 +32,9 @@ pub fn cargo_metadata() -> Result<serde_json::Value> {
     Ok(serde_json::from_str(&cmd!(shell, "cargo metadata --format-version 1").read()?)?)
 }
 
-/// The files under `folder` in order, relative to it, without hidden ones.
+/// The files under `folder` in order, relative to it, without Godot's own cache.
 pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
-    let is_shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')
-    };
+    let is_shown = |entry: &walkdir::DirEntry| entry.file_name() != ".godot";
     let entries = WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(is_shown);
     let entries: Vec<_> = entries.collect::<Result<_, _>>()?;
     entries

@@ -14,7 +14,7 @@ pub fn run() -> Result<()> {
     cmd!(shell, "cargo clippy --workspace --all-targets -- --deny warnings").run()?;
 
     let tools = tools::python_programs(&[GDTOOLKIT])?;
-    cmd!(shell, "{tools}/gdlint godot_project tests").run()?;
+    cmd!(shell, "{tools}/gdlint addons godot_project tests").run()?;
 
     // The gallery's settings make an untyped declaration an error.
     let session = Session::open()?;

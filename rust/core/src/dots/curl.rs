@@ -1,4 +1,4 @@
-//! A flow with no sources or sinks, which folds a cloud into wisps and sheets.
+//! A flow that folds a cloud into wisps and sheets.
 //!
 //! It is the curl of a noise made of plane waves, so each wave blows across its own direction.
 
@@ -8,6 +8,9 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use crate::lanes::{Floats, Vectors};
+
+/// The share of each wave that blows along it. A pure curl keeps a cloud's density even, and this gathers it in strands.
+const GATHERING: f32 = 0.55;
 
 struct Wave {
     /// In cycles to a cell.
@@ -30,7 +33,7 @@ static WAVES: LazyLock<[Wave; 12]> = LazyLock::new(|| {
         (frequency, strength) = (frequency * 1.19, strength * 0.91);
         Wave {
             direction: direction * frequency,
-            velocity: direction.cross(across).normalize() * strength,
+            velocity: (direction.cross(across).normalize() + direction * GATHERING) * strength,
             phase: random.f32(),
             cycles_a_second: (random.f32() - 0.5) * 0.5,
         }

@@ -14,7 +14,7 @@ const AMPLITUDE: f32 = 0.7;
 /// How far apart, in cells, dots at one spot read the field. At 0 a small object would fly off in one piece.
 const SPREAD: f32 = 0.3;
 /// Wisps are as thin as this lets them be.
-const CURL_SPREAD: f32 = 0.05;
+const CURL_SPREAD: f32 = 0.03;
 
 /// The air that loose dots move through.
 #[derive(Clone, Copy, Debug, PartialEq)]

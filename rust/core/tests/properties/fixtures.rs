@@ -4,22 +4,23 @@ use std::sync::Arc;
 
 use dissolve_core::albedo::Albedo;
 use dissolve_core::body::{Body, PartPose, Piece, Pose, Rig};
-use dissolve_core::dots::{Forces, Motion, Role, Style, Wind};
+use dissolve_core::dots::{Forces, Lifetime, Motion, Role, Style, Wind};
 use dissolve_core::geometry::{Geometry, Topology};
 use dissolve_core::posed::Posed;
 use dissolve_core::sampling::{self, Request, Sample};
 use glam::{Affine3A, Vec3};
 use proptest::prelude::*;
 
-pub const VOXELS: Style = Style { role: Role::Voxel, size: 1.0, spin: true, askew: false };
-pub const WIND: Wind = Wind { field_scale: 0.29, scatter_speed: 3.9, drift: Vec3::new(0.0, 1.7, 0.0) };
+pub const VOXELS: Style = Style::solid(Role::Voxel, 1.0, true);
+pub const WIND: Wind =
+    Wind { field_scale: 0.29, scatter_speed: 3.9, drift: Vec3::new(0.0, 1.7, 0.0), is_curl: false };
 
 pub fn motion() -> Motion<'static> {
     let forces = Forces::default();
     Motion {
         wind: WIND,
         forces,
-        lifetime: 1.2,
+        lifetime: Lifetime { longest: 1.2, spread: 0.45 },
         ease_in: 0.0,
         return_speed: 8.0,
         gathering: None,

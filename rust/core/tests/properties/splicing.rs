@@ -1,5 +1,5 @@
 use dissolve_core::shader::{
-    Features, MAX_SHADER_BYTES, SpliceError, Traits, dot_shader, includes_cut, mask_tiles, splice,
+    DotShader, DotShape, Features, MAX_SHADER_BYTES, SpliceError, Traits, includes_cut, mask_tiles, splice,
     without_instance_uniforms,
 };
 use proptest::prelude::*;
@@ -122,8 +122,8 @@ proptest! {
 
 #[test]
 fn the_dots_take_one_varying_and_a_shaders_own_are_counted_as_the_engine_does() {
-    for is_soft in [false, true] {
-        assert_eq!(Traits::of(&dot_shader(is_soft, None)).varyings, 1);
+    for shape in [DotShape::Solid, DotShape::Sprite, DotShape::Flake, DotShape::Spark, DotShape::Smoke] {
+        assert_eq!(Traits::of(&DotShader { shape, ..DotShader::default() }.code()).varyings, 1);
     }
     let code = "shader_type spatial; void f() {} varying flat mat3 a; varying vec2 b[4]; uniform mat4 c[9];";
     assert_eq!(Traits::of(code).varyings, 7);

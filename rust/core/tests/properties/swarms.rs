@@ -1,6 +1,6 @@
 use dissolve_core::dots::{
-    Activity, Attraction, Batch, Drawn, Floor, Forces, Instance, InstanceBuffer, Motion, Placement, Swarm,
-    Tick, Vortex,
+    Activity, Attraction, Batch, Drawn, Floor, Forces, Instance, InstanceBuffer, Lifetime, Motion, Placement,
+    Swarm, Tick, Vortex, Wind,
 };
 use dissolve_core::field::Ranking;
 use dissolve_core::posed::Posed;
@@ -8,7 +8,7 @@ use dissolve_core::thinning::{Selection, Thinning};
 use glam::{Affine3A, Quat, Vec3};
 use proptest::prelude::*;
 
-use crate::fixtures::{VOXELS, cuboid, motion, move_to, sampled, vector};
+use crate::fixtures::{VOXELS, WIND, cuboid, motion, move_to, sampled, vector};
 
 /// A swarm on a box, stepped by hand, and drawn only when it says that it has changed.
 pub struct Rig {
@@ -58,6 +58,7 @@ impl Rig {
 fn forces() -> impl Strategy<Value = Forces> {
     (vector(-5.0..5.0), 0.0_f32..4.0, 0.0_f32..5.0).prop_map(|(gravity, spin, strength)| Forces {
         gravity,
+        drag: strength,
         vortex: Some(Vortex { centre: Vec3::ZERO, spin: Vec3::Y * spin }),
         attraction: Some(Attraction { point: Vec3::Y, strength, must_arrive: false }),
         ..Forces::default()
@@ -92,6 +93,24 @@ proptest! {
         let (few, all) = (shown(&thinned), shown(&whole));
         prop_assert_eq!((few.len(), thinned.swarm.count()), (kept, kept));
         prop_assert!(few.iter().all(|dot| all.iter().any(|other| other.distance(*dot) < 1e-5)));
+    }
+
+    #[test]
+    fn a_delay_keeps_the_order_and_both_ends(delay in -1.0_f32..1.0, low in 0.0_f32..1.0, step in 0.0_f32..1.0) {
+        let at = |to| Tick { to, ..Tick::default() }.delayed(delay).to;
+        prop_assert!(at(0.0) == 0.0 && at(1.0) >= 1.0 && at(low) <= at(low + step));
+        prop_assert!(delay.abs() > 0.25 || (at(0.5) - (0.5 - delay)).abs() < 1e-6);
+    }
+
+    #[test]
+    fn under_drag_dots_fall_at_their_terminal_speed(drag in 6.0_f32..200.0) {
+        let still = Wind { scatter_speed: 0.0, drift: Vec3::ZERO, ..WIND };
+        let forces = Forces { gravity: Vec3::NEG_Y * 9.0, drag, ..Forces::default() };
+        let (mut rig, motion) = (Rig::new(1), Motion { wind: still, forces, lifetime: Lifetime { longest: 9.0, spread: 0.0 }, ..motion() });
+        (0..60).for_each(|_| _ = rig.step(1.0 / 60.0, 1.0, &motion));
+        let before = rig.out[0].position[1];
+        rig.step(0.05, 1.0, &motion);
+        prop_assert!(((before - rig.out[0].position[1]) / 0.05 * drag / 9.0 - 1.0).abs() < 0.01);
     }
 
     #[test]

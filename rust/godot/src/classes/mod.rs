@@ -1,6 +1,7 @@
 //! The classes that users see. They check arguments and pass them on.
 
 mod controller;
+mod editor_plugin;
 mod effect;
 mod one_liners;
 mod player;

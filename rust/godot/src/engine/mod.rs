@@ -6,11 +6,18 @@ pub mod optional;
 pub mod report;
 pub mod resource_cache;
 
-use godot::classes::{DisplayServer, Engine, RenderingServer};
+use godot::classes::{DisplayServer, Engine, GDExtensionManager, RenderingServer};
 use godot::prelude::*;
 
 pub fn scene_tree() -> Option<Gd<SceneTree>> {
     Engine::singleton().get_main_loop()?.try_cast().ok()
+}
+
+/// That of the `.gdextension` file, wherever the addon was put.
+pub fn addon_folder() -> GString {
+    let extensions = GDExtensionManager::singleton().get_loaded_extensions();
+    let ours = extensions.as_slice().iter().find(|path| path.get_file() == "dissolve.gdextension");
+    ours.map(|path| path.get_base_dir()).unwrap_or_default()
 }
 
 pub fn is_editor() -> bool {

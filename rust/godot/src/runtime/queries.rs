@@ -54,6 +54,16 @@ pub fn statistics(link: &SimLink) -> Vec<(&'static str, usize)> {
     })
 }
 
+/// The corners of the box of `target` at rest, in its frame. `None` if it is no target.
+pub fn rest_bounds(target: &Variant) -> Option<[Vec3; 2]> {
+    with(|runtime| {
+        let (root, options) =
+            (report::target_in(target, "target").ok()?, ReadOptions { has_colors: false, replacement: None });
+        let target = Target::read(Scope::Tree(&root), options, true, &runtime.resources.assets).ok()?;
+        Some([target.main().probes().min, target.main().probes().max])
+    })?
+}
+
 /// The positions and sRGB colours of the voxels of `target`.
 pub fn sample(target: &Variant, request: Request) -> (Vec<Vec3>, Vec<[u8; 3]>) {
     ask("sample", |runtime| {

@@ -19,6 +19,8 @@ pub fn run(session: &Session, renderer: Renderer, name: &str) -> Result<String> 
     let screenshots = files::scratch("editor-screenshots");
     std::fs::create_dir_all(&screenshots)?;
     let mut editor = session.godot(&project, renderer);
+    // A first launch, with no help in the cache.
+    editor.env("XDG_CACHE_HOME", files::scratch("godot-home").join(name));
     editor.args(["--editor", "--single-window", "--resolution", "1700x1150", "--", "--suite=editor"]);
     run_audited(editor.arg(format!("--out={}", screenshots.display())), name)
 }

@@ -150,7 +150,7 @@ macro_rules! layer_settings {
 macro_rules! declare_values {
     ({$($(#[$($attribute:tt)*])* $name:ident: [$($type:tt)*] = $default:expr $(, within $low:expr, $high:expr)? $(, if $applies:expr)?;)*}) => {
         /// Their values, in an effect or in a layer.
-        pub(super) struct LayerSettings {$(pub $name: $($type)*,)*}
+        pub struct LayerSettings {$(pub $name: $($type)*,)*}
     };
 }
 

@@ -163,7 +163,7 @@ layer_settings!(declare_resource! {
         /// How unevenly it sinks. A tall [member noise_stretch] turns the lumps into runs.
         #[export(range = (0.0, 2.0, 0.01))]
         melt_drips: [f64] = 0.6, within 0.0, 2.0, if |e| e.can_warp() && e.melt > 0.0;
-        /// How far the pool spreads, as a share of the target's size.
+        /// The radius that the pool spreads toward, as a share of the target's size.
         #[export(range = (0.0, 1.5, 0.01, or_greater))]
         melt_pool: [f64] = 0.5, within 0.0, 4.0, if |e| e.can_warp() && e.melt > 0.0;
         /// Lifts the surface along its normals as the front nears it, as burning paper does, by this share of the

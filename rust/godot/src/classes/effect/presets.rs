@@ -1,16 +1,14 @@
 //! The `.tres` files in the addon's `presets` folder.
 
+use godot::classes::ResourceLoader;
 use godot::classes::resource_loader::CacheMode;
-use godot::classes::{GDExtensionManager, ResourceLoader};
 use godot::prelude::*;
 
 use super::DissolveEffect;
+use crate::engine::addon_folder;
 
-/// Beside the `.gdextension` file, wherever the addon was put.
 fn folder() -> GString {
-    let extensions = GDExtensionManager::singleton().get_loaded_extensions();
-    let ours = extensions.as_slice().iter().find(|path| path.get_file() == "dissolve.gdextension");
-    ours.map(|path| path.get_base_dir().path_join("presets")).unwrap_or_default()
+    addon_folder().path_join("presets")
 }
 
 pub fn names() -> Vec<String> {

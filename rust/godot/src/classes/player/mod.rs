@@ -2,17 +2,19 @@
 
 mod playback;
 
+use dissolve_core::fit::scale_for;
 use dissolve_core::phase::Drive;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
-use godot::register::info::{PropertyHint, PropertyInfo, PropertyUsageFlags};
+use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use self::playback::{Mode, Next, Playback};
 use super::sim::DissolveSim;
 use super::{DissolveController, DissolveEffect};
 use crate::engine::connection::defer;
+use crate::engine::convert::ToEngine;
 use crate::engine::{is_editor, report};
-use crate::runtime::{RunCommand, StartKind};
+use crate::runtime::{self, RunCommand, StartKind};
 
 /// Stores the progress that `autoplay` starts from, while `progress` follows an effect and is not stored.
 const AUTOPLAY_PROGRESS: &str = "autoplay_progress";
@@ -156,6 +158,15 @@ impl DissolvePlayer {
     #[func(rename = _get_linked_undo_properties)]
     fn linked_undo_properties(&self, property: GString, _value: Variant) -> PackedStringArray {
         (property == "preset").then(|| GString::from("effect")).into_iter().collect()
+    }
+
+    // For the editor's handles: the target, its box at rest, and the scale that an effect fits to it with.
+    #[func(gd_self, rename = _measure_target)]
+    fn measure_target(this: Gd<Self>) -> VarDictionary {
+        let target = this.bind().subject();
+        let Some([min, max]) = runtime::rest_bounds(&target) else { return VarDictionary::new() };
+        let bounds = Aabb::from_position_end(min.to_engine(), max.to_engine());
+        vdict! { "target" => &target, "box" => bounds, "scale" => scale_for(max - min) }
     }
 
     #[func(gd_self, rename = _on_finished)]
@@ -304,10 +315,6 @@ impl INode for DissolvePlayer {
     }
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
-        if property.property_name == "preset" && is_editor() {
-            property.hint_info.hint = PropertyHint::ENUM;
-            property.hint_info.hint_string = GString::from(",").join(&DissolveEffect::get_preset_names());
-        }
         // A copy would be held for ever at the progress that the effect had reached.
         if property.property_name == "progress" && self.playback.live_progress().is_some() {
             property.usage = PropertyUsageFlags::EDITOR;

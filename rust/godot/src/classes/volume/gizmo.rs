@@ -3,8 +3,8 @@
 use std::f32::consts::TAU;
 
 use godot::classes::{
-    Camera3D, EditorInterface, EditorNode3DGizmo, EditorNode3DGizmoPlugin, EditorPlugin, Geometry3D,
-    IEditorNode3DGizmoPlugin, IEditorPlugin,
+    Camera3D, EditorInterface, EditorNode3DGizmo, EditorNode3DGizmoPlugin, Geometry3D,
+    IEditorNode3DGizmoPlugin,
 };
 use godot::prelude::*;
 
@@ -13,36 +13,20 @@ use crate::engine::convert::ToEngine;
 
 const AXES: [Vector3; 3] = [Vector3::RIGHT, Vector3::UP, Vector3::BACK];
 
-// Registers the gizmo. The engine adds it to the editor by itself.
-#[derive(GodotClass)]
-#[class(base = EditorPlugin, init, internal, tool)]
-struct DissolveGizmoPlugin {
-    gizmo: Option<Gd<DissolveVolumeGizmo>>,
-    base: Base<EditorPlugin>,
-}
-
-#[godot_api]
-impl IEditorPlugin for DissolveGizmoPlugin {
-    fn enter_tree(&mut self) {
-        let mut gizmo = DissolveVolumeGizmo::new_gd();
-        gizmo.create_material("outline", Color::from_rgb(1.0, 0.55, 0.1));
-        gizmo.create_handle_material("handles");
-        self.base_mut().add_node_3d_gizmo_plugin(&gizmo);
-        self.gizmo = Some(gizmo);
-    }
-
-    fn exit_tree(&mut self) {
-        if let Some(gizmo) = self.gizmo.take() {
-            self.base_mut().remove_node_3d_gizmo_plugin(&gizmo);
-        }
-    }
-}
-
 // The outline and handles of a volume.
 #[derive(GodotClass)]
 #[class(base = EditorNode3DGizmoPlugin, init, internal, tool)]
-struct DissolveVolumeGizmo {
+pub struct DissolveVolumeGizmo {
     base: Base<EditorNode3DGizmoPlugin>,
+}
+
+impl DissolveVolumeGizmo {
+    pub fn with_materials() -> Gd<Self> {
+        let mut gizmo = Self::new_gd();
+        gizmo.create_material("outline", Color::from_rgb(1.0, 0.55, 0.1));
+        gizmo.create_handle_material("handles");
+        gizmo
+    }
 }
 
 fn volume_of(gizmo: Option<&Gd<EditorNode3DGizmo>>) -> Option<Gd<DissolveVolume3D>> {

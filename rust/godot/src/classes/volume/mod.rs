@@ -1,6 +1,6 @@
 //! `DissolveVolume3D`: a shape that cuts whatever it overlaps.
 
-mod gizmo;
+pub(super) mod gizmo;
 
 use dissolve_core::volume::Shape;
 use glam::Vec3;
