@@ -336,6 +336,9 @@ func test_an_interior_leaves_the_back_of_an_open_sheet_as_it_is():
 
 
 func test_chunks_leave_the_game_its_instance_slots():
+	# In a browser the wall alone has more instances than the engine has slots for.
+	if skip_if(OS.has_feature("web")):
+		return
 	var material = _shaded(TEAM)
 	var wall = add(Node3D.new())
 	for index in 144:

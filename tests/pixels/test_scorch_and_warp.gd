@@ -60,6 +60,14 @@ func test_a_scorch_stains_and_then_chars_its_share_ahead_of_the_edge():
 	check(Picture.is_like(picture.color(pixel_of(Vector3.UP * 0.85)), Color.YELLOW, 0.1), "for 0.3 m")
 
 
+func test_a_frayed_edge_leaves_no_scraps_at_the_end_and_no_gaps_beside_a_revealed_material():
+	var quad = add(Make.quad())
+	var torn = {pattern = 1, edge_width = 0.05, edge_fray = 2.0, scorch_width = 0.3}
+	check_between((await _cut_at(quad, torn, 0.9995)).share_gone(), 0.997, 1.0, "the share gone at the end")
+	var turning = await _cut_at(quad, torn.merged({reveal_material = Make.flat(Color.GREEN)}), 0.5)
+	check_equal(turning.covered(), turning.area(), "the pixels that one of the two covers")
+
+
 func test_char_is_matte_unless_it_is_wet():
 	sun.show()
 	sun.rotation = Vector3.ZERO
@@ -142,6 +150,27 @@ func test_dots_leave_from_the_melted_or_curled_surface():
 	sim.restore(sheet)
 	var curled = (await still_dots(sheet, UPWARD.merged({curl = 0.2}))).positions
 	check_near(Make.mean(curled).z, 0.2 * 1.2, 0.05, "how far curled dots are lifted")
+
+
+func test_dots_melt_downward_from_a_target_that_has_toppled():
+	var sheet = _sheet()
+	var even = UPWARD.merged(MELTING).merged({melt_drips = 0.0, melt_pool = 0.0}, true)
+	var controller = sim.erode(sheet, Make.still(even))
+	await frames(4)
+	sheet.rotation.z = PI / 2.0
+	controller.progress = 1.0
+	await until_shed(controller)
+	var bounds = Make.bounds(controller.get_dot_positions())
+	check_near(bounds.size.x, 1.2, 0.06, "the length of the row of dots")
+	check_near(Make.mean(controller.get_dot_positions()).y, -0.25, 0.08, "their height")
+
+
+func test_a_volume_sheds_from_where_an_unmelted_surface_is():
+	var sheet = _sheet()
+	var controller = sim.erode(sheet, Make.still(UPWARD.merged(MELTING)))
+	add(Make.volume([sheet], {radius = 0.2}), Vector3.UP * 0.3)
+	await until_shed(controller)
+	check_near(Make.mean(controller.get_dot_positions()), Vector3.UP * 0.3, 0.03, "the middle of the dots")
 
 
 func test_a_melt_runs_backwards_and_in_a_morph():

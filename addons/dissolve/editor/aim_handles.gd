@@ -15,7 +15,7 @@ var _to_world := Transform3D()
 var _drawn := []
 ## The setting's value when the drag began; null between drags.
 var _before_drag: Variant
-## What the library measured of the target, and for which player and effect.
+## What the library measured of the target, and for which target, scale and effect.
 var _measures := {}
 var _measured := []
 
@@ -24,14 +24,15 @@ var _measured := []
 func follow(player: DissolvePlayer) -> bool:
 	_effect = player.effect if player else null
 	_setting = _aimed_setting() if _effect else &""
-	if _setting and _measured != [player, _effect, player.target]:
-		_measured = [player, _effect, player.target]
-		_measures = player.call(&"_measure_target")
-	if not _setting or not is_instance_valid(_measures.get("target")):
+	var target: Node3D = (player.target if player.target else player.get_parent() as Node3D) if _setting else null
+	var subject := [target, target.global_basis.get_scale(), _effect] if target and target.is_inside_tree() else []
+	if subject != _measured:
+		_measured = subject
+		_measures = player.call(&"_measure_target") if subject else {}
+	if _measures.is_empty():
 		_setting = &""
-		_measured = []
 	else:
-		var placement: Transform3D = _measures.target.global_transform
+		var placement := target.global_transform
 		var frame := Transform3D(Basis(placement.basis.get_rotation_quaternion()), placement.origin)
 		var box: AABB = _measures.box
 		if _setting == &"pattern_axis":

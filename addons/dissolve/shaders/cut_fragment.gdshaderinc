@@ -107,7 +107,7 @@
 		_albedo *= 1.0 - _soot;
 		_emission *= 1.0 - _soot;
 #endif
-#ifdef DISSOLVE_SCORCH
+#if defined(DISSOLVE_SCORCH) && !defined(DISSOLVE_REVEAL)
 		float _scorched = clamp((_reach - _depth) / max(_reach - 1.0, 0.0001), 0.0, 1.0) * _strength;
 		float _charred = smoothstep(0.4, 0.85, _scorched) * dissolve_char.a;
 		_albedo *= mix(vec3(1.0), dissolve_scorch.rgb, smoothstep(0.0, 0.6, _scorched) * dissolve_scorch.a);

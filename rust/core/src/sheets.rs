@@ -11,8 +11,14 @@ const SHEET_BORDER: f32 = 0.8 * 4.0 * PI;
 /// A surface with more of its area in sheets counts as one.
 const SHEET_SHARE: f32 = 0.25;
 
+/// A denser mesh would hold up a frame, and is taken to be solid.
+const MAX_TRIANGLES: usize = 60_000;
+
 /// Whether each of one mesh's `surfaces` is a sheet. They are joined wherever their vertices coincide.
 pub fn are_sheets(surfaces: &[&Geometry]) -> Vec<bool> {
+    if surfaces.iter().map(|surface| surface.triangles.len()).sum::<usize>() > MAX_TRIANGLES {
+        return vec![false; surfaces.len()];
+    }
     // A seam's two sides may differ in their last bits.
     let grid = 1e4 / extent(surfaces);
     let (mut known, mut positions) = (FxHashMap::default(), Vec::new());

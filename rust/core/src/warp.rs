@@ -1,11 +1,13 @@
 //! How the surface moves as the front nears it: melting sinks it into a pool, and curling lifts it.
 //!
-//! `warp.gdshaderinc` is the twin. Here it is worked out only for the moment when the front reaches a spot, which is
-//! where that spot's dot starts.
+//! `warp.gdshaderinc` moves the vertices, and its twin here gives where dots start.
 
-use glam::{Vec3, Vec3Swizzles};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::Vec3;
 
 use crate::field::Ranking;
+use crate::lanes::{Column, Columns, Floats, LANES, Vectors, rest_of, saturate};
 use crate::posed::Posed;
 use crate::sampling::Sample;
 
@@ -53,37 +55,71 @@ impl Warp {
         // A box that is turned stands up to 1.7 times as high as its longest side.
         1.7 * self.melt + 2.0 * (self.pool * self.melt.min(1.0).ceil() + self.curl.abs())
     }
+}
 
-    /// `dissolve_melted` is the twin.
-    fn melted(&self, at: Vec3, depth: f32, grain: f32, Stance { centre, half_height, size }: Stance) -> Vec3 {
-        let depth = (depth - 3.0 * self.drips * grain * depth.min(0.12 * size)).max(0.0);
+/// A warp on one target as it stands now.
+#[derive(Clone, Copy, Debug)]
+pub struct PlacedWarp {
+    /// Its settings.
+    pub warp: Warp,
+    /// Its target's place.
+    pub stance: Stance,
+    /// The rank that the front has reached at progress 1.
+    pub last_rank: f32,
+}
+
+impl PlacedWarp {
+    /// Where spots are with the front at rank `front`, or were when it passed them. `dissolve_melted` is the twin.
+    #[inline(always)]
+    pub(crate) fn melted<S: Simd>(
+        &self,
+        simd: S,
+        at: Vectors<S>,
+        [rank, grain]: [Floats<S>; 2],
+        front: f32,
+    ) -> Vectors<S> {
+        let (Warp { width, melt, drips, pool, .. }, Stance { centre, half_height, size }) =
+            (self.warp, self.stance);
+        let left = rest_of(saturate(rank.min(front) * self.last_rank.recip()));
+        let cubed = left * left * left;
+        let nearness = saturate(rest_of((rank - front) * width.recip()));
+        let depth = rest_of(cubed * cubed) * nearness * (melt * 2.0 * half_height);
+        let depth = (depth - grain * depth.min(0.12 * size) * (3.0 * drips)).max(0.0);
         let softness = depth.min(0.05 * size);
-        let floor = at.y.min(centre.y - half_height) + 0.5 * softness;
+        let floor = at.y.min(centre.y - half_height) + softness * 0.5;
         let above = at.y - depth - floor;
-        let height = 0.5 * (above + above.hypot(2.0 * softness));
-        let (under, outward) = (height - above, at.xz() - centre.xz());
-        let radius = outward.length() + 0.0001 * size;
-        let rim = self.pool * size * radius / (radius + 0.12 * size) * (1.0 - 0.8 * grain);
-        let place = at.xz() + outward / radius * (rim - radius).max(0.0) * under / (under + 0.15 * size);
-        Vec3::new(place.x, floor + height, place.y)
+        let height = (above + (above * above + softness * softness * 4.0).sqrt()) * 0.5;
+        let (under, outward) = (height - above, at - Vectors::splat(simd, centre));
+        let radius = (outward.x * outward.x + outward.z * outward.z).sqrt() + 0.0001 * size;
+        let rim = radius / (radius + 0.12 * size) * grain.mul_add(-0.8, 1.0) * (pool * size);
+        let spread = (rim - radius).max(0.0) / radius * under / (under + 0.15 * size);
+        Vectors { y: floor + height, ..outward.mul_add(spread, at) }
     }
 
-    /// `sample` with each home where the surface is as the front passes it. `front_share` is its rank at progress 1.
-    pub fn applied(
-        &self,
-        sample: &Sample,
-        ranking: &Ranking,
-        front_share: f32,
-        posed: &Posed,
-        stance: Stance,
-    ) -> Sample {
+    /// `sample` with each home where the surface has curled to as the front passes it; and if it `melts`, where that
+    /// has sunk to in the present pose.
+    pub fn applied(&self, sample: &Sample, ranking: &Ranking, posed: &Posed, melts: bool) -> Sample {
         let (mut warped, to_frame) = (sample.clone(), posed.pose().frame.matrix3.transpose());
         warped.nudges.resize(sample.sites.len(), Vec3::ZERO);
-        for (index, (site, nudge)) in sample.sites.iter().zip(&mut warped.nudges).enumerate() {
-            let (at, grain) = (posed.locate(&site.spot), ranking.grains[index]);
-            let [depth, lift] = self.depth_and_lift(ranking.ranks[index] / front_share, stance);
-            let curled = if lift == 0.0 { at } else { at + site.normal(posed) * lift * (1.0 - 2.0 * grain) };
-            *nudge += to_frame * (self.melted(curled, depth, grain, stance) - at);
+        let all: Vec<u32> = (0..sample.sites.len() as u32).collect();
+        for block in all.chunks(LANES) {
+            let (mut homes, mut places) = (Columns::default(), Columns::default());
+            for (lane, index) in block.iter().map(|&index| index as usize).enumerate() {
+                let (site, grain) = (&sample.sites[index], ranking.grains[index]);
+                let [_, lift] = self.warp.depth_and_lift(ranking.ranks[index] / self.last_rank, self.stance);
+                homes.set(lane, posed.locate(&site.spot));
+                places.set(lane, homes.get(lane) + site.normal(posed) * lift * (1.0 - 2.0 * grain));
+            }
+            if melts {
+                let [ranks, grains] = [&ranking.ranks, &ranking.grains]
+                    .map(|values| Column::of(block, 0.0, |site| values[site]));
+                dispatch!(Level::new(), simd => {
+                    places.store(self.melted(simd, places.load(simd), [ranks.load(simd), grains.load(simd)], 1.0));
+                });
+            }
+            for (lane, &index) in block.iter().enumerate() {
+                warped.nudges[index as usize] += to_frame * (places.get(lane) - homes.get(lane));
+            }
         }
         warped
     }

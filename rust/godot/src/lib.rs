@@ -22,6 +22,9 @@ struct Dissolve;
 #[gdextension]
 unsafe impl ExtensionLibrary for Dissolve {
     fn on_stage_init(stage: InitStage) {
+        if stage == InitStage::Scene {
+            runtime::start_up();
+        }
         if stage == InitStage::Editor && engine::is_editor() {
             help::register();
         }

@@ -48,9 +48,11 @@ impl DotShader {
             DotShape::Smoke => sources::DOT_SMOKE,
         };
         let is_soft = !matches!(self.shape, DotShape::Solid | DotShape::Flake);
-        // Only the transparent pass may read the stencil buffer, and only its prepass casts shadows.
+        // Only the transparent pass may read the stencil buffer, and only its prepass casts shadows or sorts voxels.
         let is_blended = is_soft || self.fades || self.stencil_test.is_some();
-        let has_prepass = is_blended && self.casts_shadows && self.stencil_test.is_none();
+        let has_prepass = is_blended
+            && (self.casts_shadows || self.shape == DotShape::Solid)
+            && self.stencil_test.is_none();
         let switches = [
             ("CURVES", self.has_curves),
             ("GLOW_CURVE", self.has_glow_curve),

@@ -117,7 +117,7 @@ impl Features {
                 self.fills_interior() && self.lit_interior && !outline.has_mode(code, "unshaded"),
             ),
             ("FRAY", self.fray),
-            ("SCORCH", self.scorch && self.role != Role::Reveal),
+            ("SCORCH", self.scorch),
             ("WARP", self.warp),
             ("CULLED_BACK", matches!(culling, None | Some("cull_back"))),
             ("CULLED_FRONT", culling == Some("cull_front")),

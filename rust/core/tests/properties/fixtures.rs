@@ -26,6 +26,7 @@ pub fn motion() -> Motion<'static> {
         gathering: None,
         volumes: &[],
         field: None,
+        melt: None,
         quota: None,
     }
 }

@@ -1,14 +1,11 @@
 //! An effect's field on one target, and the cut that it and the volumes nearby make.
 
-use std::borrow::Cow;
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
 
-use dissolve_core::field::{Field, FieldSettings, Pattern, Ranking, front_share};
-use dissolve_core::posed::Posed;
-use dissolve_core::sampling::Sample;
+use dissolve_core::field::{Field, FieldSettings, Pattern, front_share};
 use dissolve_core::volume::Volume;
-use dissolve_core::warp::{Stance, Warp};
+use dissolve_core::warp::{PlacedWarp, Stance};
 use glam::{Affine3A, Quat, Vec3};
 use godot::prelude::*;
 
@@ -108,16 +105,17 @@ impl Front {
         (self.orientation().inverse() * Vec3::Y).abs().dot(self.extent()) / 2.0
     }
 
-    /// `sample` with its homes where melting or curling has taken the surface by the time that it goes.
-    pub fn warped<'a>(&self, sample: &'a Sample, ranking: &Ranking, posed: &Posed) -> Cow<'a, Sample> {
-        let stance = Stance {
-            centre: self.centre(),
-            half_height: self.half_height(),
-            size: longest_side(self.bounds),
-        };
-        let warped =
-            |warp: Warp| warp.applied(sample, ranking, front_share(1.0, self.spec.trail()), posed, stance);
-        self.spec.warp().map(warped).map_or(Cow::Borrowed(sample), Cow::Owned)
+    /// Its melting and curling, if it has any.
+    pub fn warp(&self) -> Option<PlacedWarp> {
+        self.spec.warp().map(|warp| PlacedWarp {
+            warp,
+            stance: Stance {
+                centre: self.centre(),
+                half_height: self.half_height(),
+                size: longest_side(self.bounds),
+            },
+            last_rank: front_share(1.0, self.spec.trail()),
+        })
     }
 
     pub fn orientation(&self) -> Quat {

@@ -1,7 +1,5 @@
 //! An effect that turns one target into another.
 
-use std::borrow::Cow;
-
 use dissolve_core::dots::{Flight, FlightEnd, Instance, Tick, Wind};
 use dissolve_core::morph::{Schedule, pair_clouds, pair_points};
 use dissolve_core::phase::Report;
@@ -111,7 +109,7 @@ impl Morph {
     }
 
     pub fn has_stand_ins(&self) -> bool {
-        !self.ends[0].spec.cuts_surface() && !self.layers.ready.is_empty()
+        !self.ends[0].spec.cuts_surface() && self.layers.has_solids()
     }
 
     /// The share of each end that is gone.
@@ -254,14 +252,17 @@ fn flights(
     };
     let ranking_at = |end: usize| ends[end].front.field().rank(&samples[end].sites, &sections[end].posed);
     let (mut rankings, spec) = ([0, 1].map(ranking_at), &ends[0].spec);
-    let samples = [0, 1].map(|end| match chunk_ranks {
-        Some(_) => Cow::Borrowed(&*samples[end]),
-        None => ends[end].front.warped(&samples[end], &rankings[end], &sections[end].posed),
+    let warped = [0, 1].map(|end| {
+        let warp = ends[end].front.warp().filter(|_| chunk_ranks.is_none())?;
+        Some(warp.applied(&samples[end], &rankings[end], &sections[end].posed, true))
     });
     chunk_ranks.into_iter().for_each(|ranks| rankings[0].ranks = ranks);
     let turbulence = Wind { scatter_speed: spec.morph.turbulence, ..wind };
     Flight::batches(
-        [0, 1].map(|end| FlightEnd { sample: &samples[end], ranks: &rankings[end].ranks }),
+        [0, 1].map(|end| FlightEnd {
+            sample: warped[end].as_ref().unwrap_or(&samples[end]),
+            ranks: &rankings[end].ranks,
+        }),
         &pairs,
         schedule(spec, spec.surface == SurfaceSpec::Voxels),
         (style, turbulence),

@@ -130,6 +130,7 @@ impl Surroundings {
             gathering: None,
             volumes: &[],
             field: None,
+            melt: None,
             quota: None,
         }
     }

@@ -15,6 +15,7 @@ mod volumes;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use godot::init::is_main_thread;
@@ -54,6 +55,9 @@ struct Runtime {
     resources: Resources,
 }
 
+/// A browser's Godot frees some objects after it has unloaded the library, and these must not start a new runtime.
+static IS_LOADED: AtomicBool = AtomicBool::new(false);
+
 fn queue() -> MutexGuard<'static, VecDeque<Command>> {
     static QUEUE: Mutex<VecDeque<Command>> = Mutex::new(VecDeque::new());
     QUEUE.lock().unwrap_or_else(PoisonError::into_inner)
@@ -62,14 +66,14 @@ fn queue() -> MutexGuard<'static, VecDeque<Command>> {
 /// May be called on any thread, at any time. Commands are carried out in the order in which they come.
 pub fn submit(command: Command) {
     queue().push_back(command);
-    if with(|_| ()).is_none() {
+    if with(|_| ()).is_none() && IS_LOADED.load(Ordering::Relaxed) {
         any_thread(|| _ = with(|_| ())).call_deferred(&[]);
     }
 }
 
 /// Carries out the commands that wait, and then `action`. `None` off the main thread, and from inside another call.
 fn with<T>(action: impl FnOnce(&mut Runtime) -> T) -> Option<T> {
-    is_main_thread().then_some(())?;
+    (is_main_thread() && IS_LOADED.load(Ordering::Relaxed)).then_some(())?;
     RUNTIME.with(|slot| {
         let mut slot = slot.try_borrow_mut().ok()?;
         let runtime = slot.get_or_insert_with(Runtime::new);
@@ -83,8 +87,13 @@ fn with<T>(action: impl FnOnce(&mut Runtime) -> T) -> Option<T> {
     })
 }
 
+pub fn start_up() {
+    IS_LOADED.store(true, Ordering::Relaxed);
+}
+
 /// Ends everything, as the library is about to be unloaded.
 pub fn shut_down() {
+    IS_LOADED.store(false, Ordering::Relaxed);
     let commands = std::mem::take(&mut *queue());
     drop((commands, RUNTIME.take()));
 }

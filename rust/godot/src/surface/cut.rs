@@ -18,6 +18,9 @@ use crate::engine::convert::ToEngine;
 use crate::scene::{Look, textures};
 use crate::spec::{EffectSpec, FilamentSpec, Glow};
 
+/// The last share of progress, over which an edge stops fraying.
+const FRAY_FADE_OUT: f32 = 0.08;
+
 /// All the parts of a target share one. Its values are worked out only when a material asks for them.
 pub struct Cut {
     pub field: Rc<RefCell<Field>>,
@@ -190,9 +193,6 @@ impl Cut {
         if let Some(gradient) = &edge.gradient {
             values.set(Uniform::Gradient, textures::gradient_texture(gradient).to_variant());
         }
-        if self.features.fray {
-            values.set(Uniform::Fray, edge.fray.to_variant());
-        }
         if let Some(scorch) = edge.scorch {
             values.set_vector(Uniform::Scorch, scorch.stain);
             values.set_vector(Uniform::Char, scorch.char);
@@ -230,6 +230,13 @@ impl Cut {
         values.set_vector(Uniform::Edge, glow.color.extend(glow.energy));
         if self.features.filaments || self.features.warp || self.features.lit_interior {
             values.set_vector(Uniform::Bounds, centre.extend(self.size));
+        }
+        if self.features.fray {
+            // Or the last scraps, which lie behind the front, would vanish all at once.
+            values.set(
+                Uniform::Fray,
+                (self.spec.edge.fray * ((1.0 - gone) / FRAY_FADE_OUT).min(1.0)).to_variant(),
+            );
         }
         if let Some(scorch) = self.spec.edge.scorch {
             let width = glow.width + scorch.width;

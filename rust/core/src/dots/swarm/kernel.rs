@@ -152,6 +152,14 @@ impl Kernel<'_> {
         }
     }
 
+    /// Where each dot's spot of the surface is drawn.
+    #[inline(always)]
+    fn on_surface<S: Simd>(&self, simd: S, block: &Block, home_block: &HomeBlock) -> Vectors<S> {
+        let home = home_block.home.load(simd);
+        let Some(melt) = &self.motion.melt else { return home };
+        melt.melted(simd, home, [block.rank.load(simd), home_block.grain.load(simd)], self.tick.to)
+    }
+
     /// Keeps the dots at home there, ready to leave.
     #[inline(always)]
     fn settle<S: Simd>(
@@ -160,9 +168,10 @@ impl Kernel<'_> {
         Dots { block, home_block, summary, inertia, .. }: &mut Dots,
         at_home: Mask<S>,
     ) {
-        block.position.store(Vectors::select(at_home, home_block.home.load(simd), block.position.load(simd)));
+        let home = self.on_surface(simd, block, home_block);
+        block.position.store(Vectors::select(at_home, home, block.position.load(simd)));
         if let Some(inertia) = inertia {
-            let launch = self.motion.forces.launch(simd, home_block.home.load(simd), block.seed.load(simd));
+            let launch = self.motion.forces.launch(simd, home, block.seed.load(simd));
             inertia.velocity.store(Vectors::select(at_home, launch, inertia.velocity.load(simd)));
             inertia.grip.store(at_home.select(Floats::splat(simd, 1.0), inertia.grip.load(simd)));
         }
@@ -226,7 +235,7 @@ impl Kernel<'_> {
             new_age = returning.select(returned.mul_add(-UNWINDING, age).max(zero), new_age);
             let distance_kept = decay(returned * self.motion.return_speed);
             // Shrinking the distance with the age lands a dot exactly, however its home moves.
-            pull_home(simd, dots, returning, new_age / age.max(f32::MIN_POSITIVE) * distance_kept);
+            self.pull_home(simd, dots, returning, new_age / age.max(f32::MIN_POSITIVE) * distance_kept);
         }
         new_age
     }
@@ -252,8 +261,20 @@ impl Kernel<'_> {
         let detours = block.wind.load(simd) - Vectors::splat(simd, self.motion.wind.drift);
         block.position.store(detours.mul_add(swirl, block.position.load(simd)));
         let ratio = new_age / age.max(f32::MIN_POSITIVE);
-        pull_home(simd, dots, new_age.simd_lt(age), ratio * ratio.sqrt());
+        self.pull_home(simd, dots, new_age.simd_lt(age), ratio * ratio.sqrt());
         new_age
+    }
+
+    #[inline(always)]
+    fn pull_home<S: Simd>(
+        &self,
+        simd: S,
+        Dots { block, home_block, .. }: &mut Dots,
+        lanes: Mask<S>,
+        distance_kept: Floats<S>,
+    ) {
+        let (home, position) = (self.on_surface(simd, block, home_block), block.position.load(simd));
+        block.position.store(Vectors::select(lanes, home.lerp(position, distance_kept), position));
     }
 
     #[inline(always)]
@@ -312,19 +333,4 @@ fn note_velocities<S: Simd>(simd: S, dots: &mut Dots, start: Vectors<S>, delta: 
 #[inline(always)]
 fn seconds_left<S: Simd>(rank: Floats<S>, progress: f32, pace: f32) -> Floats<S> {
     (-rank + progress).max(0.0) * pace
-}
-
-#[inline(always)]
-fn pull_home<S: Simd>(
-    simd: S,
-    Dots { block, home_block, .. }: &mut Dots,
-    lanes: Mask<S>,
-    distance_kept: Floats<S>,
-) {
-    let position = block.position.load(simd);
-    block.position.store(Vectors::select(
-        lanes,
-        home_block.home.load(simd).lerp(position, distance_kept),
-        position,
-    ));
 }

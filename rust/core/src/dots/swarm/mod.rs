@@ -19,6 +19,7 @@ use crate::posed::Posed;
 use crate::sampling::Sample;
 use crate::thinning::{Thinning, retain_lanes, retained};
 use crate::volume::Volume;
+use crate::warp::PlacedWarp;
 
 /// Longer steps are split, so that a slow machine gets the same picture.
 const LONGEST_STEP: f32 = 1.0 / 19.0;
@@ -61,6 +62,8 @@ pub struct Motion<'a> {
     pub volumes: &'a [Volume],
     /// Set if its noise is fixed to the world, so that dots are ranked anew as their homes move.
     pub field: Option<&'a Field>,
+    /// Set if the surface melts, so that dots leave from and return to where it has sunk.
+    pub melt: Option<PlacedWarp>,
     /// How many more dots may appear, if that is limited. Those beyond it move unseen until they are home again.
     pub quota: Option<&'a AtomicUsize>,
 }

@@ -8,7 +8,7 @@ use super::DissolveEffect;
 use super::declare::{self, declare_resource};
 use super::layer_settings::{LayerSettings, layer_settings};
 
-layer_settings!(declare_resource! {
+layer_settings! { declare_resource! {
     /// One more kind of dot for a [DissolveEffect]: embers, ash or smoke.
     ///
     /// It has the effect's own Dots and Forces settings, under the same names, and takes their constants from
@@ -23,7 +23,7 @@ layer_settings!(declare_resource! {
     /// DissolveSim.shared().play($Enemy, effect)
     /// ```
     pub struct DissolveLayer {}
-} {{}});
+} {{}} }
 
 impl DissolveLayer {
     fn has_flying_parts(&self) -> bool {

@@ -19,7 +19,7 @@ pub use self::declare::{Setting, assign};
 use self::layer::DissolveLayer;
 use self::layer_settings::{LayerSettings, layer_settings};
 
-layer_settings!(declare_resource! {
+layer_settings! { declare_resource! {
     /// The look and timing of a dissolve.
     ///
     /// Tune one in the inspector and save it as a `.tres` file, or start from a preset. Playing an effect never
@@ -236,7 +236,7 @@ layer_settings!(declare_resource! {
         #[export]
         wisp_mask: [Option<Gd<Texture3D>>] = None, if Self::has_filaments;
     }
-});
+}}
 
 impl DissolveEffect {
     /// What is played where no effect is given.

@@ -160,13 +160,13 @@ impl DissolvePlayer {
         (property == "preset").then(|| GString::from("effect")).into_iter().collect()
     }
 
-    // For the editor's handles: the target, its box at rest, and the scale that an effect fits to it with.
+    // For the editor's handles: the target's box at rest, and the scale that an effect fits to it with.
     #[func(gd_self, rename = _measure_target)]
     fn measure_target(this: Gd<Self>) -> VarDictionary {
         let target = this.bind().subject();
         let Some([min, max]) = runtime::rest_bounds(&target) else { return VarDictionary::new() };
         let bounds = Aabb::from_position_end(min.to_engine(), max.to_engine());
-        vdict! { "target" => &target, "box" => bounds, "scale" => scale_for(max - min) }
+        vdict! { "box" => bounds, "scale" => scale_for(max - min) }
     }
 
     #[func(gd_self, rename = _on_finished)]

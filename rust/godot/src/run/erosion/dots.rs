@@ -6,9 +6,10 @@ use std::sync::atomic::AtomicUsize;
 use dissolve_core::dots::{Activity, Motion, Swarm, Tick};
 use dissolve_core::field::{Ranking, front_share};
 use dissolve_core::phase::Drive;
+use dissolve_core::warp::PlacedWarp;
 
 use super::{DotState, Erosion};
-use crate::run::layers::{Input, Layers};
+use crate::run::layers::{Input, Layer, LayerKind, Layers};
 use crate::run::{Context, EASING_SECONDS, Fading, MAX_BUDGET_WAIT, Subject};
 use crate::scene::{Assets, Section};
 use crate::spec::EffectSpec;
@@ -144,8 +145,15 @@ impl Erosion {
         let batches = |Input { sections, samples, chunk_ranks, style, seed, .. }: Input| {
             let Some(ranks) = chunk_ranks else {
                 let ranking = field.rank(&samples[0].sites, &sections[0].posed);
-                let sample = self.subject.front.warped(&samples[0], &ranking, &sections[0].posed);
-                return Swarm::batches(&sample, &ranking, is_sorted, seed, style);
+                let curl = self.subject.front.warp().filter(|placed| placed.warp.curl != 0.0);
+                let curled = curl.map(|curl| curl.applied(&samples[0], &ranking, &sections[0].posed, false));
+                return Swarm::batches(
+                    curled.as_ref().unwrap_or(&samples[0]),
+                    &ranking,
+                    is_sorted,
+                    seed,
+                    style,
+                );
             };
             let ranking = Ranking { grains: vec![0.0; ranks.len()], ranks, orders: Vec::new() };
             Swarm::batches(&samples[0], &ranking, false, seed, style)
@@ -172,8 +180,10 @@ impl Erosion {
             let (Some(section), Some(motion), true) = (section, motion, self.gone > 0.0) else { continue };
             let is_main = section.id == subject.target.main().id;
             let pace = if is_backwards || (is_main && self.gone_at_start == 0.0) { pace } else { LONG_AGO };
-            let (motion, tick) =
-                (self.surroundings.motion(subject, motion), layer.delayed(self.tick, &subject.spec));
+            let (motion, tick) = (
+                Motion { melt: melt_of(subject, layer), ..self.surroundings.motion(subject, motion) },
+                layer.delayed(self.tick, &subject.spec),
+            );
             layer
                 .cloud
                 .batches
@@ -190,20 +200,28 @@ impl Erosion {
         self.subject.spec.timing.duration / front_share(1.0, self.subject.spec.trail())
     }
 
-    /// The rank that dots leave up to in this step. It stays put while their places or colours are out of date.
-    fn front_rank(&mut self, delta: f32) -> f32 {
+    /// The rank that dots leave up to in this step. It and the volumes stay put while the dots' places or colours are out of date.
+    fn front_rank(&mut self, delta: f32, has_moved: bool) -> f32 {
         let rank = front_share(self.gone, self.subject.spec.trail());
-        let is_under_volumes = self.is_forced && !self.subject.front.volumes.is_empty();
+        let is_under_volumes = self.stepped_volumes != self.subject.front.volumes
+            || (has_moved && !self.stepped_volumes.is_empty());
         let is_shedding = rank != self.tick.to
             || is_under_volumes
             || (self.has_dots_in_air && self.drive == Drive::Backwards);
         let waits = is_shedding && self.layers.want_answers() && self.steps_held < MAX_STEPS_HELD;
         self.steps_held = if waits { (self.steps_held + u32::from(delta > 0.0)).max(1) } else { 0 };
-        if waits { self.tick.to } else { rank }
+        if waits {
+            return self.tick.to;
+        }
+        if self.stepped_volumes != self.subject.front.volumes {
+            self.stepped_volumes.clone_from(&self.subject.front.volumes);
+            self.is_forced = true;
+        }
+        rank
     }
 
-    pub(super) fn step_layers(&mut self, delta: f32, cx: Context) -> Activity {
-        let to = self.front_rank(delta);
+    pub(super) fn step_layers(&mut self, delta: f32, has_moved: bool, cx: Context) -> Activity {
+        let to = self.front_rank(delta, has_moved);
         self.fading.retain_mut(|fading| fading.step(delta, cx.resources));
         let mut all =
             Activity { changed: false, moving: !self.fading.is_empty(), away: !self.fading.is_empty() };
@@ -234,8 +252,9 @@ impl Erosion {
                 &section.posed,
                 Motion {
                     gathering: (self.drive == Drive::Backwards).then_some(pace),
-                    volumes: &subject.front.volumes,
+                    volumes: &self.stepped_volumes,
                     field: Some(&*field).filter(|field| field.settings.world_space),
+                    melt: melt_of(subject, layer),
                     quota: quota.as_ref(),
                     ..self.surroundings.motion(subject, motion)
                 },
@@ -255,4 +274,9 @@ impl Erosion {
         }
         all
     }
+}
+
+/// Chunks keep their shape.
+fn melt_of(subject: &Subject, layer: &Layer<Swarm>) -> Option<PlacedWarp> {
+    subject.front.warp().filter(|placed| placed.warp.melt > 0.0 && layer.kind != LayerKind::Chunks)
 }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use dissolve_core::dots::{Instance, Swarm, Tick};
 use dissolve_core::field::front_share;
 use dissolve_core::phase::{Drive, Report};
+use dissolve_core::volume::Volume;
 
 pub use self::dots::InheritedDots;
 use super::layers::Layers;
@@ -38,6 +39,8 @@ pub struct Erosion {
     has_dots_in_air: bool,
     /// The steps for which its dots have waited for their materials' answers.
     steps_held: u32,
+    /// Where the volumes were in the last step.
+    stepped_volumes: Vec<Volume>,
     dots: DotState,
 }
 
@@ -76,6 +79,7 @@ impl Erosion {
             has_dots_away: false,
             has_dots_in_air: inherited.is_some(),
             steps_held: 0,
+            stepped_volumes: Vec::new(),
             dots: DotState::Wanted,
         };
         if let Some(InheritedDots { layers, tick }) = inherited {
@@ -110,7 +114,7 @@ impl Erosion {
 
     /// Whether voxels or chunks are drawn in the place of some part.
     pub fn has_stand_ins(&self) -> bool {
-        !self.subject.spec.cuts_surface() && !self.layers.ready.is_empty()
+        !self.subject.spec.cuts_surface() && self.layers.has_solids()
     }
 
     /// Moves the surface at once. Dots follow in the next step.
@@ -202,7 +206,7 @@ impl Erosion {
             self.is_forced |= self.layers.follow(std::slice::from_ref(&self.subject), cx);
         }
         self.is_forced |= self.layers.advance_thinning(delta);
-        let activity = self.step_layers(delta, cx);
+        let activity = self.step_layers(delta, has_moved, cx);
         (self.has_dots_away, self.has_dots_in_air) = (activity.away, activity.moving);
         if is_closed && has_moved && !activity.away {
             self.surroundings.lay_floor(&self.subject);
@@ -222,7 +226,7 @@ impl Erosion {
             has_moved,
             follows_pose: self.follows_pose(),
             lacks_stand_ins: !self.subject.spec.cuts_surface()
-                && self.layers.ready.is_empty()
+                && !self.layers.has_solids()
                 && !has_unsampled_parts,
         }
     }

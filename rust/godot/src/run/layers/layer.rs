@@ -150,12 +150,12 @@ impl<B: Dots> Layer<B> {
             section: section.id,
             sample: end.sample,
             has_new_gaps: !end.requery.answers.is_empty(),
-            requery: end.requery,
             removed: Vec::new(),
             overlap: Overlap::default(),
             albedos: Vec::new(),
             // A section that has not changed since it was read a moment ago has its sample's colours.
-            look_version: section.is_new().then_some(0),
+            look_version: (section.is_new() && end.requery.answers.is_empty()).then_some(0),
+            requery: end.requery,
         };
         Self {
             kind,

@@ -246,6 +246,11 @@ impl<B: Dots> Layers<B> {
         })
     }
 
+    /// Whether it has voxels or chunks, and not only loose dots.
+    pub fn has_solids(&self) -> bool {
+        self.ready.iter().any(|layer| layer.cloud.role != Role::Debris)
+    }
+
     pub fn has_voxels(&self) -> bool {
         self.ready.iter().any(|layer| layer.cloud.role == Role::Voxel)
     }
