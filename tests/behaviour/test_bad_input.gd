@@ -146,8 +146,8 @@ func test_every_setting_of_an_effect():
 			await frames(2)
 			var dots = Array(controller.get_dot_positions())
 			check(dots.all(func(dot): return dot.is_finite()), "dots are finite with " + what)
-			# At an extreme duration, dots that are bound for a home have landed or have yet to set out.
-			if start == sim.play or not what.begins_with("duration"):
+			# At an extreme duration or delay, dots that are bound for a home have landed or have yet to set out.
+			if start == sim.play or not (what.begins_with("duration") or what.begins_with("dot_delay")):
 				check_equal(dots.is_empty(), effect.max_points == 0, "whether there are no dots with " + what)
 			controller.stop()
 	await _try_properties(Make.effect.bind(everything), use)
@@ -263,5 +263,5 @@ func test_limits_are_refused_before_anything_is_read():
 
 func test_an_unknown_preset_lists_the_known_ones():
 	for wrong in ["fire", "../presets/thanos_snap", ""]:
-		expect_message("enemy_burn_death, filament_derez, holy_banish")
+		expect_message("enemy_burn_death, filament_derez, hologram_glitch")
 		check_equal(DissolveEffect.preset(wrong).duration, 1.2, "the default effect's duration")

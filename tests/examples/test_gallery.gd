@@ -29,7 +29,9 @@ func test_scrubbing_editing_and_saving():
 	await seconds(1.0)
 	check(sim.is_dissolved(gallery.exhibit.model), "the slider holds the model")
 	var form = gallery.get_node("%Form").get_children()
-	form[form.find_custom(func(child): return child is Label and child.text == "Edge Width") + 1].value = 0.25
+	var row = form[form.find_custom(func(child): return child is Label and child.text == "Edge Width") + 1]
+	row.get_child(0).value = 0.25
+	check_near(float(row.get_child(1).text), 0.25, 0.001, "the value shown beside the slider")
 	gallery.get_node("SaveDialog").file_selected.emit("user://tuned.tres")
 	var saved = ResourceLoader.load("user://tuned.tres", "", ResourceLoader.CACHE_MODE_IGNORE)
 	check_equal([saved.duration, snappedf(saved.edge_width, 0.001)], [2.5, 0.25], "the saved effect")

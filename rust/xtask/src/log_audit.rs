@@ -5,7 +5,7 @@
 
 const MESSAGES: [&str; 5] = ["ERROR:", "WARNING:", "SCRIPT ERROR:", "SHADER ERROR:", "FAILED:"];
 /// What the engine says that is no fault of ours.
-const HARMLESS: [&str; 7] = [
+const HARMLESS: [&str; 8] = [
     // Of a machine with no GPU or input method.
     "Could not set V-Sync mode",
     "XOpenIM failed",
@@ -16,6 +16,8 @@ const HARMLESS: [&str; 7] = [
     // With a render thread, and of tests that read a new mesh or material from it in every frame.
     "The separate rendering thread feature is experimental",
     "causing RenderingServer synchronizations on every frame",
+    // Of the audio driver, as a web template with threads and no sound exits.
+    "Attempt of waiting to finish on a thread that was never started",
 ];
 
 /// Unexpected errors, warnings and leaks, failed checks, and expected messages that never came.
