@@ -5,7 +5,12 @@ extends "res://tests/support/case.gd"
 
 const FIXTURES := "res://tests/behaviour/fixtures/"
 const CLASSES := [
-	"DissolveController", "DissolveEffect", "DissolveLayer", "DissolvePlayer", "DissolveSim", "DissolveVolume3D"
+	"DissolveController",
+	"DissolveEffect",
+	"DissolveLayer",
+	"DissolvePlayer",
+	"DissolveSim",
+	"DissolveVolume3D"
 ]
 ## Duration, edge width, edge colour, edge emission and noise scale.
 const BURN_PRESETS := {
@@ -116,7 +121,9 @@ func _check_whole(object, section, newer = []):
 
 func test_an_effect_with_every_property_set_opens_whole():
 	var fixtures = {
-		"every_setting.tres": _added_in(2) + _added_in(3), "every_setting_2.tres": _added_in(3), "every_setting_3.tres": []
+		"every_setting.tres": _added_in(2) + _added_in(3),
+		"every_setting_2.tres": _added_in(3),
+		"every_setting_3.tres": []
 	}
 	var layered = FileAccess.get_file_as_string(FIXTURES + "every_setting_3.tres").get_slice("[resource]", 0)
 	_check_whole(load(FIXTURES + "every_setting_3.tres").extra_layers[0], layered.get_slice('id="layer"]', 1))

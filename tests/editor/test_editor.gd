@@ -6,7 +6,12 @@ const Make := preload("res://tests/support/make.gd")
 const Picture := preload("res://tests/support/picture.gd")
 
 const CLASSES := [
-	"DissolveController", "DissolveEffect", "DissolveLayer", "DissolvePlayer", "DissolveVolume3D", "DissolveSim"
+	"DissolveController",
+	"DissolveEffect",
+	"DissolveLayer",
+	"DissolvePlayer",
+	"DissolveVolume3D",
+	"DissolveSim"
 ]
 const EXTENSION := "res://addons/dissolve/dissolve.gdextension"
 
@@ -90,10 +95,14 @@ func test_tooltips_have_the_help_on_a_first_launch():
 	var row = rows.filter(func(each): return each.get_edited_property() == "autoplay")[0]
 	var over = row.global_position + Vector2(30, 10)
 	get_viewport().warp_mouse(over)
-	get_viewport().push_input(Make.with(InputEventMouseMotion.new(), {position = over, relative = Vector2.ONE}))
+	get_viewport().push_input(
+		Make.with(InputEventMouseMotion.new(), {position = over, relative = Vector2.ONE})
+	)
 	await _settle(2.0)
 	await _screenshot("tooltip")
-	var texts = row.find_children("*", "RichTextLabel", true, false).map(func(label): return label.get_parsed_text())
+	var texts = row.find_children("*", "RichTextLabel", true, false).map(
+		func(label): return label.get_parsed_text()
+	)
 	check("when the game starts" in " ".join(texts), "the tooltip %s describes autoplay" % [texts])
 	get_viewport().warp_mouse(Vector2.ZERO)
 
@@ -207,7 +216,9 @@ func test_the_toolbar_picks_plays_and_scrubs_while_a_layer_is_edited():
 	picker.item_selected.emit(DissolveEffect.get_preset_names().find("enemy_burn_death"))
 	await _settle()
 	var pickers = EditorInterface.get_inspector().find_children("*", "OptionButton", true, false) + [picker]
-	check_equal(pickers.filter(func(each): return each.text == "enemy_burn_death").size(), 2, "those showing it")
+	check_equal(
+		pickers.filter(func(each): return each.text == "enemy_burn_death").size(), 2, "those showing it"
+	)
 	EditorInterface.edit_resource(player.effect.extra_layers[0])
 	await _settle()
 	check(_toolbar().is_visible_in_tree(), "the toolbar stays in view")

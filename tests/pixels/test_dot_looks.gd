@@ -17,7 +17,9 @@ func _curve(from, to):
 
 func _halves(first, second):
 	var stops = {offsets = [0.0, 0.5], colors = [first, second]}
-	return Make.with(Gradient.new(), stops.merged({interpolation_mode = Gradient.GRADIENT_INTERPOLATE_CONSTANT}))
+	return Make.with(
+		Gradient.new(), stops.merged({interpolation_mode = Gradient.GRADIENT_INTERPOLATE_CONSTANT})
+	)
 
 
 ## The pictures of one green dot, 0.5 m wide in the middle of the view, at each of some `ages`.
@@ -81,27 +83,38 @@ func test_glow_follows_its_gradient():
 
 
 func test_a_flipbook_plays_once_over_a_life():
-	var flipbook = {dot_texture = Make.quartered(), dot_h_frames = 2, dot_v_frames = 2, dot_tint = Color.WHITE}
+	var flipbook = {
+		dot_texture = Make.quartered(), dot_h_frames = 2, dot_v_frames = 2, dot_tint = Color.WHITE
+	}
 	for shape in [DissolveEffect.DOT_CUBE, DissolveEffect.DOT_SPRITE, DissolveEffect.DOT_FLAKE]:
 		var pictures = await _one_dot(flipbook.merged({dot_shape = shape}), [0.1, 0.35, 0.6, 0.85])
 		for frame in 4:
-			check(pictures[frame].count_like(Make.QUARTERS[frame], 0.3) > 50, "shape %d, frame %d" % [shape, frame])
+			check(
+				pictures[frame].count_like(Make.QUARTERS[frame], 0.3) > 50,
+				"shape %d, frame %d" % [shape, frame]
+			)
 
 
 func test_a_texture_gives_a_flake_its_outline():
 	var areas = []
 	for texture in [Make.quartered(), Make.disc()]:
-		areas.append((await _one_dot({dot_shape = DissolveEffect.DOT_FLAKE, dot_texture = texture}))[0].covered())
+		areas.append(
+			(await _one_dot({dot_shape = DissolveEffect.DOT_FLAKE, dot_texture = texture}))[0].covered()
+		)
 	check_near(areas[1] / float(areas[0]), PI * 0.45 * 0.45, 0.06, "the disc's share of the square")
 
 
 func test_a_flake_tumbles_and_shows_from_both_sides():
 	var settings = {dot_shape = DissolveEffect.DOT_FLAKE, spin = true}
-	var areas = (await _one_dot(settings, [0.1, 0.25, 0.4, 0.55])).map(func(picture): return picture.covered())
+	var areas = (await _one_dot(settings, [0.1, 0.25, 0.4, 0.55])).map(
+		func(picture): return picture.covered()
+	)
 	check(areas.max() > 1.3 * areas.min(), "its area changes: %s" % [areas])
 	var front = (await _one_dot({dot_shape = DissolveEffect.DOT_FLAKE}))[0].covered()
 	camera.look_at_from_position(Vector3.FORWARD * 10.0, Vector3.ZERO)
-	check_near((await _one_dot({dot_shape = DissolveEffect.DOT_FLAKE}))[0].covered(), front, 0.05 * front, "its back")
+	check_near(
+		(await _one_dot({dot_shape = DissolveEffect.DOT_FLAKE}))[0].covered(), front, 0.05 * front, "its back"
+	)
 
 
 func test_a_spark_stretches_along_its_velocity():
@@ -180,6 +193,8 @@ func test_fine_dots_are_two_triangles():
 	for shape in range(DissolveEffect.DOT_SPRITE, DissolveEffect.DOT_SMOKE + 1):
 		sim.erode(add(Make.quad()), Make.still({dot_shape = shape})).progress = 1.0
 		await frames(4)
-		var drawn = sim.get_children(true).filter(func(node): return node.multimesh.visible_instance_count > 0)
+		var drawn = sim.get_children(true).filter(
+			func(node): return node.multimesh.visible_instance_count > 0
+		)
 		check_equal(drawn.map(func(node): return node.multimesh.mesh.get_faces().size()), [6], "the corners")
 		sim.stop_all()

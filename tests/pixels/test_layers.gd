@@ -105,7 +105,9 @@ func test_layers_share_one_sample_and_the_budget():
 func test_a_layer_leads_or_lags_the_cut():
 	var quad = add(Make.quad())
 	for delay in [-0.2, 0.0, 0.2]:
-		var controller = sim.erode(quad, Make.still({pattern = 1, pattern_roughness = 0.0, dot_delay = delay}))
+		var controller = sim.erode(
+			quad, Make.still({pattern = 1, pattern_roughness = 0.0, dot_delay = delay})
+		)
 		controller.progress = 0.5
 		await until_shed(controller)
 		check_near(Make.bounds(controller.get_dot_positions()).end.y, -2.0 * delay, 0.06, "the highest dot")
@@ -126,10 +128,15 @@ func test_empty_slots_are_passed_over_and_a_ninth_layer_is_refused():
 func test_each_layer_goes_to_its_own_attractor():
 	var target = _target()
 	for side in [-1, 1]:
-		target.add_child(Make.with(Node3D.new(), {name = "Side%d" % side, position = Vector3.RIGHT * 0.6 * side}))
+		target.add_child(
+			Make.with(Node3D.new(), {name = "Side%d" % side, position = Vector3.RIGHT * 0.6 * side})
+		)
 		target.get_child(-1).add_to_group("dissolve_ignore")
 	var pull = {drift = Vector3.ZERO, attraction_strength = 9.0, dot_lifetime_spread = 0.0, dot_scale = 3.0}
-	sim.play(target, _two_layers(pull.merged({attraction_node = ^"Side-1"}), pull.merged({attraction_node = ^"Side1"})))
+	sim.play(
+		target,
+		_two_layers(pull.merged({attraction_node = ^"Side-1"}), pull.merged({attraction_node = ^"Side1"}))
+	)
 	await seconds(0.75)
 	var picture = await grab()
 	check_near(_middle_of(picture, Color.RED), -0.55, 0.12, "the middle of the first")

@@ -1,6 +1,6 @@
 extends "res://tests/support/dot_case.gd"
-## A Vulkan device with 16 varyings leaves a shader one. A shader that takes all but one of this device's is in the
-## same position.
+## A Vulkan device with 16 varyings leaves a shader one. A shader that takes all but one of this device's
+## is in the same position.
 
 ## `LIMIT_MAX_SHADER_VARYINGS`, and those that the engine takes.
 const LIMIT := 48

@@ -24,8 +24,12 @@ var _measured := []
 func follow(player: DissolvePlayer) -> bool:
 	_effect = player.effect if player else null
 	_setting = _aimed_setting() if _effect else &""
-	var target: Node3D = (player.target if player.target else player.get_parent() as Node3D) if _setting else null
-	var subject := [target, target.global_basis.get_scale(), _effect] if target and target.is_inside_tree() else []
+	var target: Node3D = (
+		(player.target if player.target else player.get_parent() as Node3D) if _setting else null
+	)
+	var subject := (
+		[target, target.global_basis.get_scale(), _effect] if target and target.is_inside_tree() else []
+	)
 	if subject != _measured:
 		_measured = subject
 		_measures = player.call(&"_measure_target") if subject else {}
@@ -36,7 +40,9 @@ func follow(player: DissolvePlayer) -> bool:
 		var frame := Transform3D(Basis(placement.basis.get_rotation_quaternion()), placement.origin)
 		var box: AABB = _measures.box
 		if _setting == &"pattern_axis":
-			_to_world = frame.translated_local(box.get_center()).scaled_local(Vector3.ONE * 0.65 * box.size.length())
+			_to_world = frame.translated_local(box.get_center()).scaled_local(
+				Vector3.ONE * 0.65 * box.size.length()
+			)
 		else:
 			_to_world = frame.scaled_local(Vector3.ONE * (_measures.scale if _effect.fit_to_target else 1.0))
 	var drawn := [get_position(), _to_world, _cameras().map(_view_of)] if _setting else []
@@ -47,7 +53,10 @@ func follow(player: DissolvePlayer) -> bool:
 
 ## Where the handle is in the world.
 func get_position() -> Vector3:
-	return _to_world * (_effect.pattern_axis.normalized() if _setting == &"pattern_axis" else _effect.pattern_point)
+	return (
+		_to_world
+		* (_effect.pattern_axis.normalized() if _setting == &"pattern_axis" else _effect.pattern_point)
+	)
 
 
 func draw(overlay: Control) -> void:
@@ -90,7 +99,9 @@ func take_input(camera: Camera3D, event: InputEvent) -> bool:
 func _drag(camera: Camera3D, pointer: Vector2) -> void:
 	var plane := Plane(camera.global_basis.z, get_position())
 	pointer /= _shrink(camera)
-	var hit: Variant = plane.intersects_ray(camera.project_ray_origin(pointer), camera.project_ray_normal(pointer))
+	var hit: Variant = plane.intersects_ray(
+		camera.project_ray_origin(pointer), camera.project_ray_normal(pointer)
+	)
 	if hit != null:
 		var value: Vector3 = _to_world.affine_inverse() * hit
 		_effect.set(_setting, (value.normalized() if _setting == &"pattern_axis" else value).snappedf(0.001))

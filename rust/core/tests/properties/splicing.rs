@@ -94,7 +94,7 @@ proptest! {
 
         prop_assert!(is_subsequence(&code, &spliced.code));
         prop_assert!(names.iter().all(|name| spliced.code.matches(name).count() == 1));
-        let (sets_key, discards) = (place("_noise_at = "), place("discard;"));
+        let (sets_key, discards) = (place("_rest = vec4("), place("discard;"));
         prop_assert!(!has[0] || (place("void\tvertex") < sets_key && sets_key < place("FIRST")));
         prop_assert!(!has[1] || place("LAST") < discards);
         // Splicing again finds a well-formed shader with both functions.
@@ -123,7 +123,9 @@ proptest! {
 #[test]
 fn the_dots_take_one_varying_and_a_shaders_own_are_counted_as_the_engine_does() {
     for shape in [DotShape::Solid, DotShape::Sprite, DotShape::Flake, DotShape::Spark, DotShape::Smoke] {
-        assert_eq!(Traits::of(&DotShader { shape, ..DotShader::default() }.code()).varyings, 1);
+        let code = DotShader { shape, ..DotShader::default() }.code();
+        let declared: String = code.lines().filter(|line| line.starts_with("varying")).collect();
+        assert_eq!(Traits::of(&format!("shader_type spatial; {declared}")).varyings, 1);
     }
     let code = "shader_type spatial; void f() {} varying flat mat3 a; varying vec2 b[4]; uniform mat4 c[9];";
     assert_eq!(Traits::of(code).varyings, 7);
