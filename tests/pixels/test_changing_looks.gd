@@ -4,6 +4,10 @@ extends "res://tests/support/dot_case.gd"
 const GREEN := "void fragment() { ALBEDO = vec3(0.0, 1.0, 0.0); }"
 
 
+func skips_all():
+	return is_short_run_in_mobile()
+
+
 func _ready():
 	view.size = Vector2i(192, 192)
 	light_flatly()

@@ -4,6 +4,10 @@ extends "res://tests/support/dot_case.gd"
 const ONE_SECOND := {dot_lifetime = 1.0, dot_lifetime_spread = 0.0, dot_size_spread = 0.0, duration = 0.001}
 
 
+func skips_all():
+	return is_short_run_in_mobile()
+
+
 func _ready():
 	light_flatly()
 

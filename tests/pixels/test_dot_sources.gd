@@ -6,6 +6,10 @@ const INTERIOR := {interior_enabled = true, interior_color = Color.CYAN, edge_wi
 const TEAM := "instance uniform vec4 team : source_color = vec4(1.0); void fragment() { ALBEDO = team.rgb; }"
 
 
+func skips_all():
+	return is_short_run_in_mobile()
+
+
 func _ready():
 	view.size = Vector2i(192, 192)
 	light_flatly()

@@ -61,6 +61,12 @@ func skips_all():
 	return false
 
 
+## Software Vulkan takes seconds over each shader. Mobile runs the files with the most only if asked.
+func is_short_run_in_mobile():
+	var is_asked = Arguments.value_of("long") or Arguments.value_of("filter")
+	return RenderingServer.get_current_rendering_method() == "mobile" and not is_asked
+
+
 func frames(count = 1):
 	for frame in count:
 		await get_tree().process_frame

@@ -172,10 +172,15 @@ fn run_scripts(
     name: &str,
     selection: &Selection,
 ) -> Result<String> {
-    let project = stage(
-        name,
-        if suite == Suite::Threaded { "[rendering]\ndriver/threads/thread_model=2\n" } else { "" },
-    )?;
+    let settings = match (suite, renderer) {
+        (Suite::Threaded, _) => "[rendering]\ndriver/threads/thread_model=2\n",
+        // Mobile deadlocks if it waits for a new shader while every worker has a pipeline to compile, as two soon do.
+        (_, Renderer::Mobile) => {
+            "[threading]\nworker_pool/max_threads=32\nworker_pool/low_priority_thread_ratio=0.05\n"
+        }
+        _ => "",
+    };
+    let project = stage(name, settings)?;
     if suite == Suite::Examples {
         examples::extract(&project.join("tests/examples/extracted"))?;
     }
