@@ -1,6 +1,7 @@
 extends Node
 ## Runs every `test_*` method of every `test_*.gd` in the suite that `--suite` names, each on a fresh node.
 ##
+## With `--batches`, it takes only those files whose index leaves the remainder `--batch`.
 ## It reports on the error stream, so that its lines stay in order with the engine's for xtask to audit.
 
 const Arguments := preload("res://common/arguments.gd")
@@ -14,9 +15,10 @@ func _ready():
 static func run_suite(host):
 	var folder = "res://tests/" + Arguments.value_of("suite")
 	var count = 0
-	for file in DirAccess.get_files_at(folder):
-		if not file.match("test_*.gd"):
-			continue
+	var files = Array(DirAccess.get_files_at(folder)).filter(func(file): return file.match("test_*.gd"))
+	var batches = maxi(int(Arguments.value_of("batches")), 1)
+	for index in range(int(Arguments.value_of("batch")), files.size(), batches):
+		var file = files[index]
 		var script = load(folder.path_join(file))
 		for method in script.get_script_method_list():
 			var title = "%s: %s" % [file, method.name]

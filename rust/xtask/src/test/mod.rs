@@ -147,7 +147,8 @@ fn report(name: &str, run: impl FnOnce() -> Result<String>) -> Option<usize> {
         let lines = |start| log.lines().filter_map(move |line| Some(line.strip_prefix(start)?.trim()));
         lines("FIGURE: ").for_each(|figure| println!("  {name}: {figure}"));
         let passed = lines("PASSED: ")
-            .find_map(|count| count.parse().ok())
+            .filter_map(|count| count.parse().ok())
+            .reduce(|sum: usize, count| sum + count)
             .with_context(|| format!("{name} did not finish"))?;
         println!(
             "{name}: {passed} passed and {} skipped in {:.0?}",
@@ -184,6 +185,13 @@ fn run_scripts(
     if suite == Suite::Examples {
         examples::extract(&project.join("tests/examples/extracted"))?;
     }
-    let mut godot = session.godot(&project, renderer);
-    run_audited(godot.args(selection.arguments(suite)).args(project::models_argument()?), name)
+    // Under software Vulkan, one process for all the pixel tests' shaders grows past 12 GB.
+    let is_vulkan = matches!(renderer, Renderer::ForwardPlus | Renderer::Mobile);
+    let batches = if suite == Suite::Pixels && is_vulkan && selection.filter.is_none() { 5 } else { 1 };
+    let run_batch = |batch| {
+        let mut godot = session.godot(&project, renderer);
+        godot.args(selection.arguments(suite)).args(project::models_argument()?);
+        run_audited(godot.args([format!("--batch={batch}"), format!("--batches={batches}")]), name)
+    };
+    (0..batches).map(run_batch).collect()
 }
