@@ -149,6 +149,8 @@ func test_volumes_among_crates_do_not_starve_a_distant_death():
 
 
 func test_a_volume_holds_only_the_dots_that_it_sheds():
+	if skip_if(not draws):
+		return
 	var shared = DissolveSim.shared()
 	var usual_budget = shared.max_points
 	shared.max_points = 2000
