@@ -90,19 +90,25 @@ func _effects():
 func test_tooltips_have_the_help_on_a_first_launch():
 	var enemy = (await _open("res://tooltips.tscn")).get_node("Enemy")
 	await _add(DissolvePlayer.new(), enemy)
-	await _settle(3.0)
+	await _settle(1.0)
 	var rows = EditorInterface.get_inspector().find_children("*", "EditorProperty", true, false)
 	var row = rows.filter(func(each): return each.get_edited_property() == "autoplay")[0]
 	var over = row.global_position + Vector2(30, 10)
-	get_viewport().warp_mouse(over)
-	get_viewport().push_input(
-		Make.with(InputEventMouseMotion.new(), {position = over, relative = Vector2.ONE})
-	)
-	await _settle(2.0)
+	var texts = []
+	# The help takes longer on a busy machine, and other runs' windows take the pointer.
+	for attempt in 30:
+		get_viewport().notification(NOTIFICATION_VP_MOUSE_ENTER)
+		get_viewport().warp_mouse(over)
+		for place in [Vector2.ZERO, over]:
+			var motion = Make.with(InputEventMouseMotion.new(), {position = place, relative = Vector2.ONE})
+			get_viewport().push_input(motion)
+		await _settle(2.0)
+		texts = row.find_children("*", "RichTextLabel", true, false).map(
+			func(label): return label.get_parsed_text()
+		)
+		if "when the game starts" in " ".join(texts):
+			break
 	await _screenshot("tooltip")
-	var texts = row.find_children("*", "RichTextLabel", true, false).map(
-		func(label): return label.get_parsed_text()
-	)
 	check("when the game starts" in " ".join(texts), "the tooltip %s describes autoplay" % [texts])
 	get_viewport().warp_mouse(Vector2.ZERO)
 
@@ -324,6 +330,7 @@ func test_every_class_has_an_icon_and_every_member_has_help():
 				is_plumbing or member.name in text or member.get("type") == TYPE_NIL,
 				member.name + " is on the page"
 			)
+		check(not "Array[Object]" in text, "the arrays of %s name their class" % kind)
 		_run_property_examples(kind, text)
 		var manifest = ConfigFile.new()
 		manifest.load(EXTENSION)

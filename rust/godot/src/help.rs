@@ -60,8 +60,10 @@ fn type_of(value: &VarDictionary) -> String {
         VariantType::NIL => "Variant".into(),
         VariantType::OBJECT if !class.is_empty() => class,
         VariantType::ARRAY if !element.is_empty() => {
-            let builtin = element.split([':', '/']).next().and_then(|kind| kind.parse().ok());
-            format!("{}[]", builtin.map_or(element, |kind| type_string(kind).to_string()))
+            // A hint is a type's number, then a colon and the class if it is an object's; or just a name.
+            let last = element.trim_end_matches(':').rsplit(':').next().unwrap_or_default();
+            let builtin = last.split('/').next().and_then(|kind| kind.parse().ok());
+            format!("{}[]", builtin.map_or(last.into(), |kind| type_string(kind).to_string()))
         }
         _ => type_string(kind).to_string(),
     }
