@@ -1,20 +1,7 @@
-extends "res://tests/support/dot_case.gd"
+extends "res://tests/support/dot_shader_case.gd"
 ## Dots leave with the colour, place and presence that their surface has by then.
 
 const GREEN := "void fragment() { ALBEDO = vec3(0.0, 1.0, 0.0); }"
-
-
-func skips_all():
-	return is_short_run_in_mobile()
-
-
-func _ready():
-	view.size = Vector2i(192, 192)
-	light_flatly()
-
-
-func _shaded(code, parameters = {}):
-	return Make.shaded("shader_type spatial;" + code, parameters)
 
 
 ## Checks the dots that `target` sheds once `change` has been called, some time into an effect.

@@ -1,22 +1,9 @@
-extends "res://tests/support/dot_case.gd"
+extends "res://tests/support/dot_shader_case.gd"
 ## Dots, voxels and chunks stand for what the camera sees: its colour, its place and its look.
 
 const CHUNKS := {surface_enabled = false, dots_enabled = false, chunks_enabled = true, scatter_speed = 0.0}
 const INTERIOR := {interior_enabled = true, interior_color = Color.CYAN, edge_width = 0.001}
 const TEAM := "instance uniform vec4 team : source_color = vec4(1.0); void fragment() { ALBEDO = team.rgb; }"
-
-
-func skips_all():
-	return is_short_run_in_mobile()
-
-
-func _ready():
-	view.size = Vector2i(192, 192)
-	light_flatly()
-
-
-func _shaded(code, parameters = {}):
-	return Make.shaded("shader_type spatial;" + code, parameters)
 
 
 func _halves(top, bottom):
