@@ -4,6 +4,8 @@ extends "res://bench/bench_case.gd"
 ## A case is a function that sets dots going. The cases of one table take turns for several rounds, so that a
 ## machine whose speed drifts slows them all alike.
 
+const Stairs := preload("res://common/stairs.gd")
+
 const COUNT := 100000
 const ROUNDS := 9
 const FRAMES := 60
@@ -181,6 +183,19 @@ func bench_layers() -> void:
 			"Three layers": _layered,
 		}
 	)
+
+
+func _on_level(has_stairs: bool) -> void:
+	var stairs: Stairs = _prop(Stairs.new())
+	stairs.position = Vector3.DOWN * 0.5 + (-Stairs.TOP if has_stairs else Vector3.RIGHT * 10.0)
+	var falling := {gravity = Vector3.DOWN * 9.8, burst_speed = 3.0, floor_mode = DissolveEffect.FLOOR_LEVEL}
+	await _loose(lasting(COUNT, falling))
+	while sim.get_statistics().level_queries > 0:
+		await get_tree().physics_frame
+
+
+func bench_level() -> void:
+	await _against_plain({"Landing on flat ground": _on_level.bind(false), "Landing on stairs": _on_level.bind(true)})
 
 
 func _voxels(target: Node3D) -> void:

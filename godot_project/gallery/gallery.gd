@@ -12,6 +12,8 @@ const EXHIBITS: Array[String] = [
 	"ward",
 	"morph",
 	"chunks",
+	"shards",
+	"level",
 	"crowd",
 	"filaments",
 	"hit_point",

@@ -4,6 +4,7 @@ extends Node
 
 const Arguments := preload("res://common/arguments.gd")
 const Models := preload("res://common/models.gd")
+const Stairs := preload("res://common/stairs.gd")
 const Studio := preload("res://shots/studio.gd")
 
 const COLUMNS := 5
@@ -120,6 +121,23 @@ func _shoot_morph() -> Array[Image]:
 		var controller := _studio.sim.morph(knight, tree, effect)
 		frames.append_array(await _studio.film([0.1, 0.55, 1.0, 1.55, 1.9], "morph: " + preset))
 		controller.stop()
+	return frames
+
+
+func _shoot_level() -> Array[Image]:
+	var frames: Array[Image] = []
+	for preset: String in ["shatter", "stone_crumble"]:
+		_open(Vector2i(360, 300))
+		_studio.camera.look_at_from_position(Vector3(2.3, 3.3, 4.7), Vector3(-0.1, 1.0, 0.4))
+		_studio.add_child(Stairs.new())
+		var target: Node3D = Stairs.crate() if preset == "shatter" else _studio.cast("knight", 1.4)
+		if preset == "shatter":
+			_studio.add_child(target)
+		else:
+			target.position = Stairs.TOP + Vector3(0.4, 0, 0.4)
+		var duration := DissolveEffect.preset(preset).duration
+		var shares: Array[float] = [0.27, 0.75, 1.0 + 0.25 / duration, 1.0 + 0.7 / duration, 3.0 / duration]
+		frames.append_array(await _strip(target, preset, preset, false, shares))
 	return frames
 
 

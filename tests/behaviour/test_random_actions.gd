@@ -81,6 +81,11 @@ func _effect():
 	layer.merge({dot_delay = _pick([-0.3, 0.0, 0.3]), drag = _pick([0.0, 3.0])})
 	layer.merge({color_over_life = _pick([null, Gradient.new()])})
 	settings.extra_layers = Make.layers(_pick([[], [], [layer], [layer, layer]]))
+	if random.randf() < 0.15:
+		settings.merge({chunks_enabled = true, chunk_count = _pick([1, 6])}, true)
+		settings.chunk_interior_material = _pick(materials)
+	if random.randf() < 0.3:
+		settings.merge({floor_mode = DissolveEffect.FLOOR_LEVEL, gravity = Vector3.DOWN * 20.0})
 	if random.randf() < 0.1:
 		settings.merge({melt = 0.5, curl = 0.1, edge_fray = 1.0, scorch_width = 0.2})
 		settings.merge({interior_enabled = true, interior_lit = true})
@@ -130,6 +135,8 @@ func _act():
 		func(): get_tree().paused = random.randf() < 0.3,
 		func(): Engine.time_scale = _pick([0.0, 1.0, 1.0, 1.0, 1000.0]),
 		func(): _toggle_volume(),
+		func(): _toggle_ground(),
+		func(): _pick(controllers).get_chunk_positions(),
 		func(): _change_scene(),
 	]
 	var method = _pick(["play", "play_backwards", "erode"])
@@ -235,6 +242,13 @@ func _toggle_volume():
 		add(Make.with(DissolveVolume3D.new(), properties))
 
 
+func _toggle_ground():
+	if view.has_node("Ground"):
+		view.get_node("Ground").free()
+	else:
+		add(Make.block(AABB(Vector3(-0.5, -1.2, -1), Vector3(2, 1, 2)))).name = "Ground"
+
+
 ## The scene that is changed holds an effect of its own; the test itself lives beside it.
 func _change_scene():
 	var level = Make.box()
@@ -306,8 +320,8 @@ func _run(run_seed, count):
 	for each in sims + [sim, DissolveSim.shared()]:
 		var counts = each.get_statistics()
 		check_equal(
-			[each.get_live_dots(), counts.effects, counts.dissolved],
-			[0, 0, 0],
+			[each.get_live_dots(), counts.effects, counts.dissolved, counts.bodies],
+			[0, 0, 0, 0],
 			"what a sim holds after seed %d" % run_seed
 		)
 	if draws:

@@ -4,6 +4,8 @@ extends "res://tests/support/case.gd"
 
 const Memory := preload("res://common/memory.gd")
 
+var most_bodies = 0
+
 
 func _resident_megabytes():
 	return Memory.resident_bytes() / 1e6
@@ -27,11 +29,14 @@ func _churn(count):
 				{duration = 0.05, dot_lifetime = 0.03, max_points = 100, chunks_enabled = index % 5 == 0}
 			)
 			effect.surface_enabled = index % 3 > 0
+			if index % 10 == 0:
+				Make.with(effect, {chunk_count = 6, floor_mode = DissolveEffect.FLOOR_LEVEL, dot_lifetime = 0.1})
 			if index % 7 == 6:
 				sim.morph(targets[-1], targets[-2], effect)
 			else:
 				sim.call(["play", "play_backwards", "erode"][index % 3], targets[-1], effect)
 		await frames(3 + wave % 5)
+		most_bodies = maxi(most_bodies, sim.get_statistics().bodies)
 		targets.map(func(target): target.queue_free())
 	await seconds(0.5)
 	sim.pool_keep = 0
@@ -41,6 +46,7 @@ func _churn(count):
 
 func test_everything_levels_off():
 	var half = 5000 if Arguments.value_of("long") else 200
+	add(Make.block(AABB(Vector3(-2, -1.5, -2), Vector3(4, 1, 4))))
 	await _churn(half)
 	var levels = _levels()
 	var resident = _resident_megabytes()
@@ -49,6 +55,8 @@ func test_everything_levels_off():
 	# The test's own coroutines are objects too.
 	check_near(Performance.get_monitor(Performance.OBJECT_COUNT), objects, 2, "the number of objects")
 	check_equal(_levels(), levels, "the levels after as many effects again")
+	check(most_bodies > 0 or not has_physics(), "some shards were rigid bodies")
+	check_equal(sim.get_statistics().bodies, 0, "the bodies that are left")
 	check_between(_resident_megabytes() - resident, -INF, 20.0, "the growth of resident memory in MB")
 	figure(
 		(

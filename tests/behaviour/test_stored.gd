@@ -73,7 +73,7 @@ func _interface():
 
 func test_the_public_names_and_defaults_are_pinned():
 	var pinned = []
-	for file in ["interface.txt", "interface_2.txt", "interface_3.txt"]:
+	for file in ["interface.txt", "interface_2.txt", "interface_3.txt", "interface_4.txt"]:
 		pinned.append_array(FileAccess.get_file_as_string(FIXTURES + file).split("\n", false))
 	var present = _interface()
 	check_equal(pinned.filter(func(line): return not line in present), [], "what has changed or gone")
@@ -121,9 +121,10 @@ func _check_whole(object, section, newer = []):
 
 func test_an_effect_with_every_property_set_opens_whole():
 	var fixtures = {
-		"every_setting.tres": _added_in(2) + _added_in(3),
-		"every_setting_2.tres": _added_in(3),
-		"every_setting_3.tres": []
+		"every_setting.tres": _added_in(2) + _added_in(3) + _added_in(4),
+		"every_setting_2.tres": _added_in(3) + _added_in(4),
+		"every_setting_3.tres": _added_in(4),
+		"every_setting_4.tres": []
 	}
 	var layered = FileAccess.get_file_as_string(FIXTURES + "every_setting_3.tres").get_slice("[resource]", 0)
 	_check_whole(load(FIXTURES + "every_setting_3.tres").extra_layers[0], layered.get_slice('id="layer"]', 1))

@@ -110,3 +110,35 @@ func test_each_morphs_into_the_next():
 		source.free()
 		destination.free()
 	figure("a morph fills every cell, and lands within %.4f mm" % (1000.0 * worst))
+
+
+func test_each_is_whole_before_it_breaks_and_after_it_closes():
+	view.size = Vector2i(192, 192)
+	var worst = [0.0, 0.0]
+	var models = Models.available()
+	for title in models:
+		var model = _stand(models[title])
+		var player = Models.animate(model)
+		if player:
+			player.advance(0.3)
+			player.pause()
+		if (await grab()).covered() < 40:
+			model.rotate_y(PI)
+		var whole = await grab()
+		var effect = Make.shards({chunk_count = 48, burst_speed = 3.0, dot_lifetime = 0.5})
+		sim.prewarm(model, effect)
+		var controller = sim.erode(model, effect)
+		# Just above 0, the shards are drawn in the model's place.
+		await grab_at(controller, 1e-6)
+		check_between(controller.get_chunk_positions().size(), 24, 96, "the shards of " + title)
+		var changed = [(await grab()).differences(whole) / float(whole.covered())]
+		controller.progress = 1.0
+		await seconds(0.2)
+		check((await grab()).differences(whole) > 0.3 * whole.covered(), "%s flies apart" % title)
+		controller.progress = 1e-6
+		await seconds(0.3)
+		changed.append((await grab()).differences(whole) / float(whole.covered()))
+		check_between(changed.max(), 0.0, 0.02, "the share of %s that its shards change" % title)
+		worst = [maxf(worst[0], changed[0]), maxf(worst[1], changed[1])]
+		model.free()
+	figure("shards change at most %.2f%% of a model's pixels, and %.2f%% once back" % [100 * worst[0], 100 * worst[1]])

@@ -71,6 +71,9 @@ func test_every_preset_gives_the_same_picture_on_a_coin_and_a_tower():
 	var worst = 0.0
 	for preset in DissolveEffect.get_preset_names():
 		var effect = _seeded(DissolveEffect.preset(preset))
+		# Rigid bodies fall at their own speed, whatever their size.
+		if effect.chunk_count > 0:
+			effect.floor_mode = DissolveEffect.FLOOR_TARGET
 		var usual = await _film(effect, 2.0)
 		check(usual[0].covered() > 200, "%s is in view" % preset)
 		for height in HEIGHTS:

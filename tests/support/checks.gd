@@ -52,6 +52,10 @@ func has_fonts():
 	return TextServerManager.get_primary_interface().has_feature(TextServer.FEATURE_FONT_DYNAMIC)
 
 
+func has_physics():
+	return get_viewport().find_world_3d().space.is_valid()
+
+
 func has_threads():
 	return not OS.has_feature("nothreads")
 

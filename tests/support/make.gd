@@ -44,6 +44,24 @@ static func chunks(settings = {}):
 	return cut(held.merged(settings, true))
 
 
+## Shards that stay where they are, with no glow, unless `settings` say otherwise.
+static func shards(settings = {}):
+	var plain = {chunk_count = 24, edge_emission = 0.0, edge_color = Color.BLACK, interior_color = Color.CYAN}
+	return chunks(plain.merged(settings, true))
+
+
+## Dots and shards that fall on the level, and last.
+static func falling(settings = {}):
+	var heavy = {gravity = Vector3.DOWN * 9.8, floor_mode = DissolveEffect.FLOOR_LEVEL, dot_lifetime = 60.0}
+	return still(heavy.merged(settings, true))
+
+
+## A box for things to land on.
+static func block(bounds, body = StaticBody3D.new()):
+	body.add_child(with(CollisionShape3D.new(), {shape = with(BoxShape3D.new(), {size = bounds.size})}))
+	return with(body, {position = bounds.get_center()})
+
+
 ## A sphere with a clean, thin edge, which cuts `targets`; or with none, all that it overlaps.
 static func volume(targets = [], properties = {}):
 	var clean = {roughness = 0.0, radius = 0.5, effect = cut({edge_width = 0.001})}

@@ -33,6 +33,12 @@ uniform sampler2D dissolve_rest_positions : filter_nearest, repeat_disable;
 #endif
 uniform mat4 dissolve_to_rest = mat4(1.0);
 
+#ifdef DISSOLVE_SHARDS
+// A row for each shard: the three rows of how it has moved in the world; then how far it has burnt, how hot it is inside,
+// 1 if its caps are drawn, and 1 if it is loose. A rest position's w is its shard, or on a cap, -1 less that.
+uniform sampler2D dissolve_shards : filter_nearest, repeat_disable;
+#endif
+
 #if defined(DISSOLVE_AXIS) || defined(DISSOLVE_POINT)
 // An axis pattern's plane, or a point pattern's centre and 1 / reach.
 uniform vec4 dissolve_order;

@@ -18,6 +18,12 @@
 #ifdef DISSOLVE_WARP
 	vec3 _facet = normalize(cross(normalize(dFdx(VERTEX)), normalize(dFdy(VERTEX))));
 #endif
+#ifdef DISSOLVE_INTERIOR
+	bool _is_inside = FRONT_FACING == dissolve_is_mirrored(MODEL_MATRIX, VIEW_MATRIX, PROJECTION_MATRIX, OUTPUT_IS_SRGB);
+#ifdef DISSOLVE_CULLED_FRONT
+	_is_inside = !_is_inside;
+#endif
+#endif
 	vec3 _at = dissolve_in_noise(dissolve_rest.xyz, _world);
 	float _grain = dissolve_grain(_at);
 	float _key = dissolve_key(_grain, dissolve_rest.xyz, _uv);
@@ -26,6 +32,18 @@
 #ifdef DISSOLVE_FILAMENTS
 	float _soot;
 	float _depth = dissolve_flecks(_key, dissolve_pixel_size(VIEW_MATRIX, PROJECTION_MATRIX, VIEWPORT_SIZE), _soot);
+#elif defined(DISSOLVE_SHARDS)
+	// See shard_vertex.gdshaderinc.
+	float _burn = dissolve_rest.w;
+	if (_burn < -1.5) {
+#ifdef DISSOLVE_INTERIOR
+		_burn = _is_inside ? _burn + 2.0 : 0.0;
+#else
+		_burn = 0.0;
+#endif
+	}
+	float _depth = _burn > 0.0 ? (_key - mix(-0.36, 0.3, _burn)) * dissolve_front.y : 10000.0;
+	_strength = min(8.0 * abs(_burn), 1.0);
 #else
 	float _depth = (_key - dissolve_front.x) * dissolve_front.y;
 #endif
@@ -49,6 +67,13 @@
 	if (_depth > -2.0 * dissolve_fray && _depth < _reach * (1.0 + 2.0 * dissolve_fray)) {
 		// A wide scorch is mottled as much as the edge is torn.
 		_depth += dissolve_fray * dissolve_fibres(_at) * (1.0 + 0.4 * clamp(_depth - 1.0, 0.0, _reach - 1.0));
+	}
+#endif
+
+#ifdef DISSOLVE_SHARDS
+	if (_burn < 0.0) {
+		_depth = 1.0 + _burn * clamp(0.75 + 1.2 * _grain, 0.0, 1.0);
+		_reach = 1.0;
 	}
 #endif
 
@@ -81,11 +106,10 @@
 	_is_changed = _is_changed || _soot > 0.0;
 #endif
 #ifdef DISSOLVE_INTERIOR
-	bool _is_inside = FRONT_FACING == dissolve_is_mirrored(MODEL_MATRIX, VIEW_MATRIX, PROJECTION_MATRIX, OUTPUT_IS_SRGB);
-#ifdef DISSOLVE_CULLED_FRONT
-	_is_inside = !_is_inside;
-#endif
-#ifdef DISSOLVE_VOLUMES
+#if defined(DISSOLVE_SHARDS)
+	// A wall with one side gains no back while it stands.
+	float _fill = dissolve_rest.w == 0.0 ? -1.0 : 1.0;
+#elif defined(DISSOLVE_VOLUMES)
 	float _fill = 1.0;
 #else
 	float _fill = dissolve_front.w;
@@ -128,13 +152,21 @@
 			_emission *= 1.0 - _fill;
 			ROUGHNESS = mix(ROUGHNESS, 0.9, _fill);
 			METALLIC *= 1.0 - _fill;
+#elif defined(DISSOLVE_SHARDS)
+			// The back of a thin shell.
+			_albedo = dissolve_interior;
+			_emission = vec3(0.0);
+			ROUGHNESS = 0.9;
+			METALLIC = 0.0;
 #else
 			// Unlit, so that the far wall reads as a flat core.
 			_albedo *= 1.0 - _fill;
 			_emission = mix(_emission, dissolve_interior, _fill);
 			SPECULAR *= 1.0 - _fill;
 #endif
+#ifndef DISSOLVE_SHARDS
 			_strength *= 1.0 - _fill;
+#endif
 		}
 #endif
 		dissolve_burn(max(1.0 - _depth, 0.0), _strength, _albedo, _emission);

@@ -30,8 +30,8 @@ pub fn split(body: &Body, probes: &Probes) -> Vec<Chunk> {
     let mut probes_on_part = vec![0; body.rest.parts.len()];
     probes.sites.iter().for_each(|site| probes_on_part[body.pieces[site.spot.piece as usize].part] += 1);
     let group = |piece: &Piece, corners: [u32; 3]| match piece.rig {
-        Rig::Skinned(joints) if probes_on_part[piece.part] * 2 > probes.sites.len() => {
-            piece.first_joint + strongest_bind(piece, &corners).min(joints - 1)
+        Rig::Skinned(_) if probes_on_part[piece.part] * 2 > probes.sites.len() => {
+            strongest_joint(piece, &corners)
         }
         _ => piece.first_joint,
     };
@@ -65,14 +65,14 @@ pub fn split(body: &Body, probes: &Probes) -> Vec<Chunk> {
             chunk.sites.swap_remove(0);
         }
         let (index, triangles) = &chunk.triangles[0];
-        if let piece @ Piece { rig: Rig::Skinned(joints), .. } = &body.pieces[*index] {
-            chunk.joint = piece.first_joint + strongest_bind(piece, triangles.as_flattened()).min(joints - 1);
-        }
+        chunk.joint = strongest_joint(&body.pieces[*index], triangles.as_flattened());
     }
     chunks
 }
 
-fn strongest_bind(piece: &Piece, vertices: &[u32]) -> usize {
+/// The joint that moves `vertices` of a piece the most.
+pub(crate) fn strongest_joint(piece: &Piece, vertices: &[u32]) -> usize {
+    let Rig::Skinned(joints) = piece.rig else { return piece.first_joint };
     let mut totals: Vec<(u16, f32)> = Vec::new();
     for &(bind, weight) in vertices.iter().flat_map(|&vertex| piece.geometry.influences_of(vertex as usize)) {
         match totals.iter_mut().find(|(known, _)| *known == bind) {
@@ -80,18 +80,21 @@ fn strongest_bind(piece: &Piece, vertices: &[u32]) -> usize {
             None => totals.push((bind, weight)),
         }
     }
-    totals.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(bind, _)| bind.into())
+    let strongest = totals.into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
+    piece.first_joint + strongest.map_or(0, |(bind, _)| usize::from(bind).min(joints - 1))
+}
+
+/// The one of `sites` that is nearest to their middle.
+pub(crate) fn central_site(sites: &[Site]) -> Site {
+    let middle = sites.iter().map(|site| site.rest).sum::<Vec3>() / sites.len() as f32;
+    let distance = |site: &Site| site.rest.distance_squared(middle);
+    sites.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or_default()
 }
 
 /// A dot for each chunk, on its surface and near its middle.
 pub fn pivots(chunks: &[Chunk]) -> Sample {
-    let central = |chunk: &Chunk| {
-        let middle = chunk.sites.iter().map(|site| site.rest).sum::<Vec3>() / chunk.sites.len() as f32;
-        let distance = |site: &Site| site.rest.distance_squared(middle);
-        chunk.sites.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or_default()
-    };
     Sample {
-        sites: chunks.iter().map(central).collect(),
+        sites: chunks.iter().map(|chunk| central_site(&chunk.sites)).collect(),
         colors: vec![[0; 3]; chunks.len()],
         ..Sample::default()
     }
@@ -152,6 +155,12 @@ impl ChunkTransform {
     /// The chunk's transform for its `pivot` dot. `home` is its joint and its pivot's home, while those exist.
     pub fn update(&mut self, pivot: &Placement, home: Option<(Affine3A, Vec3)>) -> Affine3A {
         let life = pivot.life();
+        let shrinking = Affine3A::from_scale(Vec3::splat(1.0 - (1.0 - LAST_SIZE) * life * life));
+        pivot.transform() * shrinking * self.hold(life, home)
+    }
+
+    /// The same with the pivot at the origin, not turned.
+    pub(crate) fn hold(&mut self, life: f32, home: Option<(Affine3A, Vec3)>) -> Affine3A {
         if let Some((joint, position)) = home {
             let live = Affine3A::from_translation(-position) * joint;
             let kept = if life > 0.0 { (life / self.life).min(1.0) } else { 0.0 };
@@ -162,7 +171,6 @@ impl ChunkTransform {
             });
         }
         self.life = life;
-        let shrinking = Affine3A::from_scale(Vec3::splat(1.0 - (1.0 - LAST_SIZE) * life * life));
-        pivot.transform() * shrinking * self.held.unwrap_or_default()
+        self.held.unwrap_or_default()
     }
 }

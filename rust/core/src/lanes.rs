@@ -8,7 +8,7 @@ use std::ops::{Add, Mul, Sub};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec3, Vec4};
 
 /// Dots in a block.
 pub const LANES: usize = 16;
@@ -164,6 +164,18 @@ impl<S: Simd> Mul<Floats<S>> for Vectors<S> {
     fn mul(self, factor: Floats<S>) -> Self {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
     }
+}
+
+/// The x, y, z and w of a block of vectors.
+#[inline(always)]
+pub(crate) fn columns_of<S: Simd>(simd: S, vectors: &[Vec4; LANES]) -> [Floats<S>; 4] {
+    let rows: &[[f32; LANES]; 4] = bytemuck::cast_ref(vectors);
+    let (first_xz, first_yw) =
+        Floats::load_array(simd, rows[0]).deinterleave(Floats::load_array(simd, rows[1]));
+    let (last_xz, last_yw) =
+        Floats::load_array(simd, rows[2]).deinterleave(Floats::load_array(simd, rows[3]));
+    let ((x, z), (y, w)) = (first_xz.deinterleave(last_xz), first_yw.deinterleave(last_yw));
+    [x, y, z, w]
 }
 
 #[inline(always)]

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A, Vec4};
 
 use crate::body::{Body, HEAD, Piece, Pose, Rig, Spot};
-use crate::lanes::{Floats, LANES, Mask, Vectors};
+use crate::lanes::{LANES, Mask, Vectors, columns_of};
 
 /// A body and its pose.
 ///
@@ -85,12 +85,7 @@ impl Posed {
     ) -> (Vectors<S>, Mask<S>) {
         let mut found = [Vec4::ZERO; LANES];
         self.locate_all(spots, &mut found);
-        let rows: &[[f32; LANES]; 4] = bytemuck::cast_ref(&found);
-        let (first_xz, first_yw) =
-            Floats::load_array(simd, rows[0]).deinterleave(Floats::load_array(simd, rows[1]));
-        let (last_xz, last_yw) =
-            Floats::load_array(simd, rows[2]).deinterleave(Floats::load_array(simd, rows[3]));
-        let ((x, z), (y, shown)) = (first_xz.deinterleave(last_xz), first_yw.deinterleave(last_yw));
+        let [x, y, z, shown] = columns_of(simd, &found);
         (Vectors { x, y, z }, shown.simd_gt(0.5))
     }
 

@@ -1,12 +1,13 @@
 //! The Dissolve GDExtension: the classes that users see, and the adapters between the engine and the core.
 //!
-//! A module imports only those that come before it here: `engine`, `spec`, `scene`, `surface`, `clouds`, `run`,
-//! `runtime`, `classes`, `help`.
+//! A module imports only those that come before it here: `engine`, `spec`, `physics`, `scene`, `surface`, `clouds`,
+//! `run`, `runtime`, `classes`, `help`.
 
 mod classes;
 mod clouds;
 mod engine;
 mod help;
+mod physics;
 mod run;
 mod runtime;
 mod scene;

@@ -21,7 +21,20 @@ pub struct EffectSpec {
     pub layers: Vec<LayerSpec>,
     /// How chunks move, if there are any.
     pub chunks: Option<MotionSpec>,
+    /// Set if those are Voronoi shards, and not parts and bones.
+    pub shards: Option<ShardSpec>,
+    /// The physics layers that are the level.
+    pub collision_mask: u32,
     pub morph: MorphSpec,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct ShardSpec {
+    pub count: usize,
+    pub stretch: Vec3,
+    /// In sRGB.
+    pub interior_color: Color,
+    pub interior_material: Option<Gd<Material>>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -208,6 +221,8 @@ pub struct FloorSpec {
 pub enum FloorBase {
     Target,
     World,
+    /// The scene's colliders, or where there is none, the target.
+    Level,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -237,16 +252,21 @@ impl Glow {
 }
 
 impl MotionSpec {
-    /// A world's floor, and a point near an attractor, stay in the world's metres.
-    fn scale(&mut self, scale: f32) {
+    pub fn lands_on_level(&self) -> bool {
+        self.floor.is_some_and(|floor| floor.base == FloorBase::Level)
+    }
+
+    /// Scales its lengths, and the `time` that its speeds and gravity take over them. A world's floor, and a point near
+    /// an attractor, stay in the world's metres.
+    fn scale(&mut self, scale: f32, time: f32) {
         self.wind.field_scale /= scale;
-        self.wind.scatter_speed *= scale;
-        self.wind.drift *= scale;
-        self.gravity *= scale;
-        self.burst_speed *= scale;
+        self.wind.scatter_speed *= scale / time;
+        self.wind.drift *= scale / time;
+        self.gravity *= scale / (time * time);
+        self.burst_speed *= scale / time;
         self.floor
             .iter_mut()
-            .filter(|floor| floor.base == FloorBase::Target)
+            .filter(|floor| floor.base != FloorBase::World)
             .for_each(|floor| floor.height *= scale);
         if let Some(attraction) = self.attraction.as_mut().filter(|attraction| attraction.node.is_none()) {
             (attraction.point, attraction.is_fitted) = (attraction.point * scale, true);
@@ -268,9 +288,13 @@ impl EffectSpec {
         }
         for layer in &mut spec.layers {
             layer.dot_size *= scale;
-            layer.motion.scale(scale);
+            layer.motion.scale(scale, 1.0);
         }
-        spec.chunks.iter_mut().for_each(|motion| motion.scale(scale));
+        let has_shards = spec.shards.is_some();
+        if let Some(motion) = &mut spec.chunks {
+            // Rigid bodies under scaled gravity would float. Slower speeds keep the shape of their flights instead.
+            motion.scale(scale, if has_shards && motion.lands_on_level() { scale.sqrt() } else { 1.0 });
+        }
         spec.morph.turbulence *= scale;
         Rc::new(spec)
     }
@@ -326,6 +350,7 @@ impl EffectSpec {
         let outline = |spec: &Self| (spec.cuts_surface(), spec.chunks.is_some(), spec.layers.len());
         outline(self) == outline(other)
             && self.warp() == other.warp()
+            && self.shards == other.shards
             && self.layers.iter().zip(&other.layers).all(are_alike)
     }
 }

@@ -31,8 +31,8 @@ mod tests {
     use crate::files;
 
     /// The library's modules, from the bottom up.
-    const LAYERS: [&str; 9] =
-        ["engine", "spec", "scene", "surface", "clouds", "run", "runtime", "classes", "help"];
+    const LAYERS: [&str; 10] =
+        ["engine", "spec", "physics", "scene", "surface", "clouds", "run", "runtime", "classes", "help"];
 
     #[test]
     fn no_import_of_the_library_runs_upward() {

@@ -3,7 +3,8 @@
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use crate::lanes::{Floats, Vectors, decay, rehash, rest_of, saturate};
+use crate::lanes::{Floats, Mask, Vectors, decay, rehash, rest_of, saturate};
+use crate::level::{Heightmap, Step};
 
 /// The share of its speed along the floor, and of the wind's hold on it, that a dot keeps at each bounce.
 const SLIP: f32 = 0.45;
@@ -51,6 +52,8 @@ pub struct Floor {
     pub pile: f32,
     /// The radius of the heap; above 0.
     pub radius: f32,
+    /// Set if a snapshot of the level replaces the plane, where there is one, to how far above it dots rest.
+    pub above_level: Option<f32>,
 }
 
 /// `d position / dt = spin × (position - centre)`.
@@ -108,7 +111,7 @@ impl Forces {
         &self,
         simd: S,
         dots: &mut Bodies<S>,
-        wind: Vectors<S>,
+        (wind, level): (Vectors<S>, Option<&Heightmap>),
         [delta, age, lifetime, seed]: [Floats<S>; 4],
     ) {
         let start = dots.position;
@@ -148,21 +151,32 @@ impl Forces {
         if let Some(floor) = &self.floor {
             let (x, z) = (dots.position.x - floor.centre.x, dots.position.z - floor.centre.z);
             let heap = rest_of(x.mul_add(x, z * z) * floor.radius.powi(-2)).max(0.0);
+            let heap = heap * heap * rehash(seed, 271.9) * floor.pile;
+            if let Some((level, above)) = level.zip(floor.above_level) {
+                let (is_moving, gained) = (delta.simd_gt(0.0), delta * self.gravity.length());
+                let step = Step { start, is_moving, lift: heap + above, gained, bounce: floor.bounce };
+                let lands = level.collide(simd, &mut dots.position, &mut dots.velocity, &step);
+                dots.lose_grip(lands);
+                return;
+            }
             // A dot that starts inside the heap or under the floor is not thrown up onto it.
-            let ground = (heap * heap * rehash(seed, 271.9)).mul_add(floor.pile, floor.centre.y).min(start.y);
+            let ground = (heap + floor.centre.y).min(start.y);
             let lands = dots.position.y.simd_lt(ground);
+            dots.lose_grip(lands);
             let slip = lands.select(Floats::splat(simd, SLIP), Floats::splat(simd, 1.0));
+            let slip = dots.grip.simd_le(0.0).select(dots.grip, slip);
             dots.position.y = dots.position.y.max(ground);
             dots.velocity.x *= slip;
             dots.velocity.y = lands.select(mean_velocity.y * -floor.bounce, dots.velocity.y);
             dots.velocity.z *= slip;
-            // Flushed to 0 before it reaches the subnormal floats, which are slow.
-            dots.grip = (dots.grip * slip
-                - lands.select(Floats::splat(simd, 1e-4), Floats::splat(simd, 0.0)))
-            .max(0.0);
-            let stopped = dots.grip.simd_le(0.0);
-            dots.velocity.x = stopped.select(dots.grip, dots.velocity.x);
-            dots.velocity.z = stopped.select(dots.grip, dots.velocity.z);
         }
+    }
+}
+
+impl<S: Simd> Bodies<S> {
+    /// Grip is flushed to 0 before it reaches the subnormal floats, which are slow.
+    #[inline(always)]
+    fn lose_grip(&mut self, lands: Mask<S>) {
+        self.grip = lands.select(self.grip.mul_add(SLIP, -1e-4).max(0.0), self.grip);
     }
 }

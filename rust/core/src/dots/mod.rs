@@ -145,6 +145,26 @@ pub struct Bounds {
 impl Bounds {
     /// Holds nothing.
     pub const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    /// The least that holds `points`.
+    pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| all.with(Self { min: point, max: point }))
+    }
+
+    /// The least that holds both.
+    pub fn with(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    /// The same, `margin` wider on each side.
+    pub fn grown(self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    /// Its sides.
+    pub fn size(self) -> Vec3 {
+        self.max - self.min
+    }
 }
 
 /// Indices in rising order of `ranks`, which lie between 0 and 1. Dots that move together then share blocks.

@@ -1,6 +1,6 @@
 //! The switches of the include files. What is off is not compiled.
 
-use super::outline::Outline;
+use super::outline::{Outline, mentions};
 
 /// Where a vertex's rest position comes from.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
@@ -76,6 +76,8 @@ pub struct Features {
     pub volumes: bool,
     /// The surface streams off in filaments.
     pub filaments: bool,
+    /// The mesh holds shards, which move and burn apart.
+    pub shards: bool,
     /// See [`fit_varyings`].
     pub varyings: Varyings,
 }
@@ -123,6 +125,9 @@ impl Features {
             ("CULLED_FRONT", culling == Some("cull_front")),
             ("VOLUMES", self.volumes),
             ("FILAMENTS", self.filaments && self.role != Role::Reveal),
+            ("SHARDS", self.shards),
+            ("SKIP_TRANSFORM", self.shards && outline.has_mode(code, "skip_vertex_transform")),
+            ("WRITES_POSITION", self.shards && mentions(code, "POSITION")),
             ("ONE_VARYING", self.varyings == Varyings::One),
             ("UNSHADED", outline.has_mode(code, "unshaded")),
             ("WORLD_VERTEX", outline.has_mode(code, "world_vertex_coords")),

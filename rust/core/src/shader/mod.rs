@@ -14,8 +14,8 @@ pub use self::dots::{DotShader, DotShape};
 use self::editor::Editor;
 pub use self::features::{Features, Order, Rest, Role, Varyings, fit_varyings};
 pub use self::instance_uniforms::without_instance_uniforms;
-use self::outline::{Outline, Token, tokens};
-pub use self::sources::{DEFAULT_MATERIAL, FALLBACK_MATERIAL};
+use self::outline::{Outline, mentions};
+pub use self::sources::{CAP_MATERIAL, DEFAULT_MATERIAL, FALLBACK_MATERIAL};
 pub use self::spot_answer::{Compositor, SPOT_CELL_PIXELS, SpotAnswer, SpotLook};
 pub use self::spot_query::spot_query;
 pub use self::traits::{Blend, StencilTest, Traits};
@@ -54,7 +54,7 @@ pub struct Spliced {
 
 /// Whether preprocessed `code` includes the cut by hand, and so needs [`configure`] and no splicing.
 pub fn includes_cut(code: &str) -> bool {
-    tokens(code).any(|(token, span)| token == Token::Word && &code[span] == INCLUDED)
+    mentions(code, INCLUDED)
 }
 
 /// Switches on `features` in the source of a shader that includes the cut by hand.
@@ -68,11 +68,25 @@ pub fn configure(source: &str, preprocessed: &str, features: Features) -> Result
 pub fn splice(code: &str, cuts: &[Features]) -> Result<Spliced, SpliceError> {
     let mut editor = Editor::new(code)?;
     let (mut prefixes, mut vertex, mut fragment) = (Vec::new(), String::new(), String::new());
-    let mut unculled = String::new();
-    for cut in cuts {
+    let (mut unculled, mut last_vertex) = (String::new(), String::new());
+    let culling = editor.outline.culling(code);
+    let culled_back = culling.clone().is_none_or(|mode| &code[mode] == "cull_back");
+    // The back of a shard of glass, or of a leaf, is drawn as its material has it.
+    let is_opaque = culled_back && (!editor.mentions("ALPHA") || editor.mentions("ALPHA_SCISSOR_THRESHOLD"));
+    let cuts: Vec<_> = cuts
+        .iter()
+        .map(|cut| Features { interior: cut.interior && (is_opaque || !cut.shards), ..*cut })
+        .collect();
+    for cut in &cuts {
         let declarations = cut.defines(code, &editor.outline) + &sources::declarations();
-        let (prefix, [declarations, own_vertex, own_unculled, own_fragment]) =
-            editor.rename([&declarations, sources::VERTEX, sources::UNCULLED, sources::FRAGMENT]);
+        let (prefix, [declarations, own_vertex, own_last_vertex, own_unculled, own_fragment]) = editor
+            .rename([
+                &declarations,
+                sources::VERTEX,
+                sources::SHARD_VERTEX,
+                sources::UNCULLED,
+                sources::FRAGMENT,
+            ]);
         prefixes.push(prefix);
         if cut.varyings == Varyings::Zero {
             continue;
@@ -81,6 +95,9 @@ pub fn splice(code: &str, cuts: &[Features]) -> Result<Spliced, SpliceError> {
         editor.declare(&declarations);
         vertex += &own_vertex;
         fragment += &own_fragment;
+        if cut.shards {
+            last_vertex = own_last_vertex;
+        }
         if cuts.len() > 1 {
             vertex += NEXT_CUT;
         }
@@ -90,11 +107,9 @@ pub fn splice(code: &str, cuts: &[Features]) -> Result<Spliced, SpliceError> {
         let [start, between, end] = sections(&nested);
         vertex = format!("{start}{}{end}", vertex.replace(NEXT_CUT, between));
     }
-    editor.add_to_vertex(&vertex, "");
+    editor.add_to_vertex(&vertex, &last_vertex);
 
-    let culling = editor.outline.culling(code);
     let fills_interior = cuts.iter().any(Features::fills_interior);
-    let culled_back = culling.clone().is_none_or(|mode| &code[mode] == "cull_back");
     match culling {
         _ if !fills_interior => {}
         Some(mode) => editor.replace(mode, "cull_disabled"),

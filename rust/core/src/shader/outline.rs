@@ -116,3 +116,8 @@ impl Outline {
         self.render_modes.iter().find(|span| code[(*span).clone()].starts_with("cull_")).cloned()
     }
 }
+
+/// Whether `word` is one of the tokens of `code`.
+pub(super) fn mentions(code: &str, word: &str) -> bool {
+    tokens(code).any(|(token, span)| token == Token::Word && &code[span] == word)
+}

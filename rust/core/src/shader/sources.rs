@@ -10,6 +10,9 @@ macro_rules! shader_file {
 pub const DEFAULT_MATERIAL: &str = shader_file!("default_material.gdshader");
 /// Stands in for a material whose shader cannot take the cut.
 pub const FALLBACK_MATERIAL: &str = shader_file!("fallback_material.gdshader");
+/// Draws the faces that a break makes, unless the effect has a material for them.
+pub const CAP_MATERIAL: &str = shader_file!("cap_material.gdshader");
+pub(super) const SHARD_VERTEX: &str = shader_file!("shard_vertex.gdshaderinc");
 pub(super) const VERTEX: &str = shader_file!("cut_vertex.gdshaderinc");
 pub(super) const UNCULLED: &str = shader_file!("cut_unculled.gdshaderinc");
 pub(super) const FRAGMENT: &str = shader_file!("cut_fragment.gdshaderinc");

@@ -24,6 +24,7 @@ pub fn motion() -> Motion<'static> {
         ease_in: 0.0,
         return_speed: 8.0,
         gathering: None,
+        level: None,
         volumes: &[],
         field: None,
         melt: None,

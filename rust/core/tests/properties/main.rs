@@ -7,6 +7,8 @@ mod field;
 mod fit;
 mod fixtures;
 mod flights;
+mod fracture;
+mod level;
 mod phases;
 mod poses;
 mod sampling;

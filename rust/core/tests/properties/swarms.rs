@@ -135,7 +135,7 @@ proptest! {
 
     #[test]
     fn after_any_history_dots_come_home_and_rest(seed: u64, history in prop::collection::vec((0.0_f32..2.0, 0.0_f32..1.0), 0..20), home in vector(-9.0..9.0)) {
-        let floor = Floor { centre: Vec3::NEG_Y, bounce: 0.5, pile: 0.3, radius: 1.0 };
+        let floor = Floor { centre: Vec3::NEG_Y, bounce: 0.5, pile: 0.3, radius: 1.0, above_level: None };
         let motion = Motion { forces: Forces { gravity: Vec3::NEG_Y * 9.0, floor: Some(floor), ..Forces::default() }, ..motion() };
         let (mut rig, mut untouched) = (Rig::new(seed), Rig::new(seed));
         for (delta, progress) in history {

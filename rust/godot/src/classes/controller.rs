@@ -7,7 +7,7 @@ use godot::classes::{ShaderMaterial, Tween};
 use godot::prelude::*;
 
 use super::one_liners::{self, OneLiner};
-use crate::engine::convert::{ToCore, color};
+use crate::engine::convert::{ToCore, ToEngine, color};
 use crate::engine::report;
 use crate::run::{Aim, Handle, Status};
 use crate::runtime::{self, Command, RunCommand};
@@ -180,6 +180,18 @@ impl DissolveController {
             .map(|dot| color(dot.srgb()))
             .collect::<Vec<_>>()
             .into()
+    }
+
+    /// The middles of the chunks or shards that are drawn, in the world, as of the last step.
+    ///
+    /// ```gdscript
+    /// var effect := DissolveSim.shared().play($Enemy, DissolveEffect.preset("shatter"))
+    /// await get_tree().create_timer(0.5).timeout
+    /// print(effect.get_chunk_positions().size())
+    /// ```
+    #[func]
+    fn get_chunk_positions(&self) -> PackedVector3Array {
+        runtime::chunk_positions(self.status.id).into_iter().map(ToEngine::to_engine).collect()
     }
 
     // Called by name and given the controller, so that the deferred call keeps it alive and survives a reload.

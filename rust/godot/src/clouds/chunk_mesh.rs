@@ -3,23 +3,21 @@
 use dissolve_core::body::Rig;
 use dissolve_core::chunks::Chunk;
 use glam::{Affine3A, Vec3};
-use godot::classes::mesh::{ArrayFormat, ArrayType, PrimitiveType};
+use godot::classes::mesh::ArrayType;
 use godot::classes::{ArrayMesh, Mesh};
 use godot::meta::PackedElement;
 use godot::prelude::*;
 
+use super::part_copy::Passes;
 use crate::engine::convert::ToEngine;
 use crate::scene::textures::rest_texture;
-use crate::scene::{Assets, CUSTOMS, Section, array_at, holds_bytes};
+use crate::scene::{Assets, CUSTOMS, Section, add_surface, array_at, holds_bytes};
 use crate::surface::{Cut, RestSource};
-
-/// The bits of a surface's format that say what its custom arrays hold: three for each, from bit 13 on.
-const CUSTOM_FORMATS: u64 = 0xfff << 13;
 
 pub(super) struct ChunkMesh {
     pub mesh: Gd<Mesh>,
-    /// For each of its surfaces, which of its part's that is, and its rest positions.
-    pub surfaces: Vec<(usize, RestSource)>,
+    /// For each of its surfaces, what draws it, and its rest positions.
+    pub surfaces: Vec<(Passes, RestSource)>,
 }
 
 impl ChunkMesh {
@@ -30,7 +28,7 @@ impl ChunkMesh {
         let (source, count) = (part.copyable_mesh()?, part.looks.len());
         let rest = |surface: usize, positions, to_rest| {
             let is_solid = cut.has_interior() && !section.is_sheet(part, surface);
-            (surface, RestSource { positions, to_rest, is_solid })
+            (Passes::OfPart(surface), RestSource { positions, to_rest, is_solid })
         };
         if body.pieces[part.pieces.clone()].iter().take(count).all(|piece| piece.rig == Rig::Rigid) {
             let surfaces = (0..count).map(|surface| rest(surface, None, body.rest.joints[chunk.joint]));
@@ -44,9 +42,7 @@ impl ChunkMesh {
             let positions: PackedVector3Array =
                 chunk.freeze(piece, &vertices, pose).into_iter().map(Vec3::to_engine).collect();
             let total = piece.geometry.positions.len();
-            let mut picked = VarArray::new();
-            picked.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
-            for (kind, array) in [
+            let picked = [
                 (ArrayType::VERTEX, positions.to_variant()),
                 (ArrayType::INDEX, PackedInt32Array::from(indices).to_variant()),
                 pick::<Vector3>(all, ArrayType::NORMAL, &vertices, total),
@@ -59,15 +55,8 @@ impl ChunkMesh {
             .chain(CUSTOMS.map(|kind| match holds_bytes(all, kind) {
                 true => pick::<u8>(all, kind, &vertices, total),
                 false => pick::<f32>(all, kind, &vertices, total),
-            })) {
-                picked.set(kind.ord() as usize, &array);
-            }
-            let format = source
-                .clone()
-                .try_cast::<ArrayMesh>()
-                .map_or(0, |own| own.surface_get_format(surface as i32).ord());
-            let flags = ArrayFormat::from_ord(format & CUSTOM_FORMATS);
-            mesh.add_surface_from_arrays_ex(PrimitiveType::TRIANGLES, &picked).flags(flags).done();
+            }));
+            add_surface(&mut mesh, picked, Some((&source, surface)));
             let at_rest = vertices.iter().map(|&vertex| piece.vertex(vertex as usize, &body.rest).into());
             surfaces.push(rest(surface, rest_texture(at_rest), Affine3A::IDENTITY));
         }

@@ -39,4 +39,33 @@ by_name! {
     trait SoftBodyMethods for SoftBody3D {
         fn get_point_transform(point: i32) -> Vector3;
     }
+
+    trait PhysicsMethods for Object {
+        fn body_add_shape(body: Rid, shape: Rid, transform: Transform3D) -> ();
+        fn body_create() -> Rid;
+        fn body_get_mode(body: Rid) -> i32;
+        fn body_get_shape(body: Rid, index: i32) -> Rid;
+        fn body_get_shape_transform(body: Rid, index: i32) -> Transform3D;
+        fn body_get_state(body: Rid, state: i32) -> Variant;
+        fn body_set_collision_layer(body: Rid, layer: u32) -> ();
+        fn body_set_collision_mask(body: Rid, mask: u32) -> ();
+        fn body_set_constant_force(body: Rid, force: Vector3) -> ();
+        fn body_set_enable_continuous_collision_detection(body: Rid, is_enabled: bool) -> ();
+        fn body_set_mode(body: Rid, mode: i32) -> ();
+        fn body_set_param(body: Rid, parameter: i32, value: f32) -> ();
+        fn body_set_space(body: Rid, space: Rid) -> ();
+        fn body_set_state(body: Rid, state: i32, value: Variant) -> ();
+        fn box_shape_create() -> Rid;
+        fn convex_polygon_shape_create() -> Rid;
+        fn free_rid(rid: Rid) -> ();
+        fn shape_set_data(shape: Rid, data: Variant) -> ();
+        fn space_create() -> Rid;
+        fn space_set_active(space: Rid, is_active: bool) -> ();
+        fn world_boundary_shape_create() -> Rid;
+    }
+
+    trait SpaceMethods for Object {
+        fn intersect_ray(parameters: Gd<RefCounted>) -> VarDictionary;
+        fn intersect_shape(parameters: Gd<RefCounted>, most: i32) -> Array<VarDictionary>;
+    }
 }

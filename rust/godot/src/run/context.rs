@@ -14,6 +14,7 @@ use godot::prelude::*;
 
 use crate::clouds::{DotLook, DotResources, Pool};
 use crate::engine::is_headless;
+use crate::physics::Physics;
 use crate::scene::{Assets, Section};
 use crate::spec::DotLookSpec;
 use crate::surface::{MaterialCache, Owners, SpotQuery};
@@ -23,13 +24,21 @@ pub struct Resources {
     pub materials: MaterialCache,
     pub assets: Assets,
     pub dots: DotResources,
+    pub physics: Physics,
     pub workers: WorkerPool,
 }
 
 impl Resources {
     pub fn new() -> Self {
         let (materials, assets, dots, workers) = Default::default();
-        Self { owners: Owners::new(!is_headless()), materials, assets, dots, workers }
+        Self {
+            owners: Owners::new(!is_headless()),
+            materials,
+            assets,
+            dots,
+            physics: Physics::new(),
+            workers,
+        }
     }
 
     pub fn draws(&self) -> bool {

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 
 use dissolve_core::dots::Instance;
 use dissolve_core::phase::{Event, Phase, Rules};
+use glam::Vec3;
 use godot::classes::{ShaderMaterial, Tween};
 use godot::prelude::*;
 
@@ -76,6 +77,13 @@ impl Run {
         match &self.effect {
             Effect::Erosion(erosion) => erosion.visible_dots().collect(),
             Effect::Morph(morph) => morph.visible_dots().collect(),
+        }
+    }
+
+    pub fn chunk_positions(&self) -> Vec<Vec3> {
+        match &self.effect {
+            Effect::Erosion(erosion) => erosion.layers.chunk_positions(),
+            Effect::Morph(morph) => morph.layers.chunk_positions(),
         }
     }
 

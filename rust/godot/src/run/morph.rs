@@ -132,7 +132,12 @@ impl Morph {
     }
 
     fn show(&mut self, cx: Context) {
-        let (gone, layers) = (self.gone(), &self.layers);
+        let mut gone = self.gone();
+        if self.layers.lacks_shards_for(&self.ends[0]) {
+            gone[0] = self.gone_at_start[0].unwrap_or(0.0);
+        }
+        self.layers.crack_shards(Some(gone[0]));
+        let layers = &self.layers;
         for (index, end) in self.ends.iter_mut().enumerate() {
             end.show(gone[index], true, |section, part| layers.replaces(index, section, part), cx.resources);
         }
@@ -234,7 +239,7 @@ impl Morph {
 /// Pairs the dots of both ends from the bottom up.
 fn flights(
     ends: &[Subject; 2],
-    Input { sections, samples, chunk_ranks, style, wind, seed }: Input,
+    Input { sections, samples, chunk_ranks, style, wind, seed, .. }: Input,
 ) -> Vec<Flight> {
     // Homes are snapped, so that they sort into layers.
     let [from, to] = [0, 1].map(|end| {

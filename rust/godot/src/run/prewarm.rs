@@ -6,9 +6,9 @@ use godot::classes::RenderingServer;
 use godot::prelude::*;
 
 use super::claims::place;
-use super::layers::{render_settings, sample_request};
+use super::layers::{Solids, render_settings, sample_request, shard_model};
 use super::{Context, Resources, Subject};
-use crate::clouds::DotRenderer;
+use crate::clouds::{DotRenderer, Renderer};
 use crate::engine::scenario_of;
 use crate::scene::{Change, Kind, Part};
 use crate::surface::{Materials, PartProxy, SpotQuery};
@@ -21,13 +21,14 @@ pub struct Prewarm {
     /// Each with its proxy, once it has found its shaders.
     parts: Vec<(Option<PartProxy>, Materials)>,
     dots: Vec<DotRenderer>,
+    shards: Option<Renderer>,
     queries: Vec<SpotQuery>,
     subject: Subject,
     frames_left: u32,
 }
 
 impl Prewarm {
-    /// Samples at once. `None` on a headless server, which has nothing to draw.
+    /// Samples and cuts shards at once. `None` on a headless server, which has nothing to draw.
     pub fn new(subject: Subject, cx: Context) -> Option<Self> {
         let (spec, section, resources) = (&subject.spec, subject.target.main(), cx.resources);
         let mut queries = Vec::new();
@@ -35,6 +36,12 @@ impl Prewarm {
             let request = sample_request(spec, index, cx.sim.budget.capacity());
             queries.extend(resources.query(&section.sample(request, &resources.workers).wait(), section));
         }
+        let shards = shard_model(&subject, section, resources).and_then(|model| {
+            model.wait();
+            let mut tries =
+                std::iter::repeat_with(|| Solids::new(&subject, section, Some(&model), true, resources));
+            tries.find_map(|solids| solids)?.map(|solids| solids.renderer)
+        });
         if !resources.draws() {
             return None;
         }
@@ -58,6 +65,7 @@ impl Prewarm {
         Some(Self {
             parts: section.parts.iter().map(materials).collect(),
             dots: dots.collect(),
+            shards,
             queries,
             frames_left: FRAMES,
             subject,
@@ -78,9 +86,13 @@ impl Prewarm {
                 *proxy = Some(speck(part, materials, centre, extent, resources));
             }
         }
-        self.dots
-            .iter_mut()
-            .for_each(|dots| dots.prewarm(Bounds { min: centre - extent, max: centre + extent }));
+        let (bounds, target) = (Bounds { min: centre - extent, max: centre + extent }, &self.subject.target);
+        self.dots.iter_mut().for_each(|dots| dots.prewarm(bounds));
+        if let Some(renderer) = &mut self.shards {
+            renderer.shards_mut().into_iter().for_each(|shards| shards.prewarm(bounds));
+            renderer.follow(target.main(), scenario_of(&target.root), |_| Vec::new(), &resources.materials);
+            renderer.refresh(&resources.materials);
+        }
         self.queries.iter_mut().for_each(|query| query.submit(&resources.materials.originals));
         self.frames_left -= 1;
         self.frames_left > 0

@@ -1,13 +1,21 @@
 //! Places an effect's forces in the world around its target.
 
+use std::rc::Rc;
+
 use dissolve_core::dots::{Attraction, Burst, Floor, Forces, Motion, Vortex, Wind};
-use glam::Vec3;
+use dissolve_core::level::Area;
+use glam::{Mat3, Vec3};
 use godot::prelude::*;
 
-use super::Subject;
+use super::{Subject, is_dissolved};
 use crate::engine::convert::ToCore;
 use crate::engine::report;
+use crate::physics::{Filter, Level, Physics};
 use crate::spec::{AttractionSpec, FloorBase, MotionSpec};
+
+/// A snapshot of the level reaches this many times the target's size, or as far as dots fly in a second and a half.
+const LEVEL_REACH: f32 = 4.0;
+const FLIGHT_SECONDS: f32 = 1.5;
 
 #[derive(Default)]
 pub struct Surroundings {
@@ -19,6 +27,8 @@ pub struct Surroundings {
     pub chosen_attractor: Option<Attractor>,
     /// The sim's, as of the last step.
     pub wind: Vec3,
+    /// Set while some of its dots or shards may land on the level.
+    pub level: Option<Rc<Level>>,
     last_position: Vec3,
     velocity: Vec3,
 }
@@ -72,6 +82,23 @@ impl Surroundings {
         self.standing = (subject.front.centre(), subject.front.half_height());
     }
 
+    /// Keeps a snapshot of the level around the target while one `is_needed`, if anything lands on that.
+    pub fn follow_level(&mut self, subject: &Subject, is_needed: bool, physics: &Physics) {
+        let Some(area) = is_needed.then(|| level_area(subject)).flatten() else {
+            self.level = None;
+            return;
+        };
+        if let Some(level) = &self.level {
+            return level.follow(area);
+        }
+        let filter = Filter { mask: subject.spec.collision_mask, target: subject.id(), is_dissolved };
+        self.level = subject.target.root.get_world_3d().and_then(|world| physics.level(world, filter, area));
+    }
+
+    pub fn is_surveying(&self) -> bool {
+        self.level.as_ref().is_some_and(|level| !level.is_surveyed())
+    }
+
     /// Follows the target and the attractor through a step of `delta`.
     pub fn advance(&mut self, subject: &Subject, delta: f32) {
         let position = subject.target.main().posed.origin();
@@ -92,12 +119,13 @@ impl Surroundings {
         let centre = subject.front.centre();
         let floor = spec.floor.map(|floor| {
             let (centre, half_height) = self.standing;
-            let base = if floor.base == FloorBase::Target { centre.y - half_height } else { 0.0 };
+            let base = if floor.base == FloorBase::World { 0.0 } else { centre.y - half_height };
             Floor {
                 centre: centre.with_y(base + floor.height),
                 bounce: floor.bounce,
                 pile: floor.pile * 2.0 * half_height,
                 radius: (0.3 * subject.front.extent().length()).max(1e-3),
+                above_level: (floor.base == FloorBase::Level).then_some(floor.height),
             }
         });
         let path = spec.attraction.as_ref().and_then(|attraction| attraction.node.as_ref());
@@ -128,10 +156,35 @@ impl Surroundings {
             ease_in: spec.ease_in,
             return_speed: spec.return_speed,
             gathering: None,
+            level: None,
             volumes: &[],
             field: None,
             melt: None,
             quota: None,
         }
     }
+}
+
+/// Where a target's dots and shards may meet the level; `None` if none of them does.
+fn level_area(subject: &Subject) -> Option<Area> {
+    let landing = subject.spec.motions().filter(|motion| motion.lands_on_level());
+    let flight = |motion: &MotionSpec| {
+        let speed =
+            motion.burst_speed + motion.wind.scatter_speed / 2.0 + motion.wind.drift.with_y(0.0).length();
+        speed * motion.lifetime.longest.min(FLIGHT_SECONDS)
+    };
+    let (flight, front) = (landing.map(flight).reduce(f32::max)?, &subject.front);
+    let (mut centre, mut half_size) =
+        (front.centre(), Mat3::from_quat(front.orientation()).abs() * front.extent() / 2.0);
+    let mut size = front.extent().max_element();
+    // A volume in a long wall sheds dots only where it is.
+    if let Some(volume) =
+        front.volumes.first().filter(|volume| front.cut.gone() == 0.0 && volume.area() < size * size)
+    {
+        let (place, floor) = (Vec3::from(volume.from_world.inverse().translation), centre.y - half_size.y);
+        (centre, size) = (place.clamp(centre - half_size, centre + half_size), volume.area().sqrt());
+        half_size = half_size.min(Vec3::splat(size)).with_y(centre.y - floor);
+    }
+    let reach = (LEVEL_REACH * size).max(size + flight).max(0.01);
+    (centre + half_size + reach).is_finite().then_some(Area { centre, half_size, reach })
 }

@@ -11,7 +11,7 @@ use godot::prelude::*;
 
 use super::{Runtime, with};
 use crate::engine::connection::{Connection, defer};
-use crate::engine::report;
+use crate::engine::{report, scene_tree};
 
 thread_local! {
     static IS_STEP_COMING: Cell<bool> = const { Cell::new(false) };
@@ -21,6 +21,7 @@ thread_local! {
 pub(super) struct Schedule {
     pub wants_step: bool,
     before_drawing: Option<Connection>,
+    before_physics: Option<Connection>,
 }
 
 /// Has a step run at the next flush of deferred calls, paused or not. For the main thread only.
@@ -41,6 +42,13 @@ impl Runtime {
         if std::mem::take(&mut self.schedule.wants_step) && !(self.sims.is_empty() && self.volumes.is_empty())
         {
             request_step();
+        }
+        if !self.resources.physics.needs_ticks() {
+            self.schedule.before_physics = None;
+        } else if self.schedule.before_physics.is_none() {
+            let tick = || _ = with(|runtime| runtime.resources.physics.tick());
+            self.schedule.before_physics =
+                scene_tree().map(|tree| Connection::new(&tree, "physics_frame", tick));
         }
         let is_idle = self.runs.awake.is_empty()
             && self.fading.is_empty()

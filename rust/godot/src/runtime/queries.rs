@@ -32,6 +32,12 @@ pub fn dots(method: &str, id: RunId) -> Vec<Instance> {
     ask(method, |runtime| runtime.runs.get(id).map(|run| run.visible_dots()).unwrap_or_default())
 }
 
+pub fn chunk_positions(id: RunId) -> Vec<Vec3> {
+    ask("get_chunk_positions", |runtime| {
+        runtime.runs.get(id).map(|run| run.chunk_positions()).unwrap_or_default()
+    })
+}
+
 pub fn materials(id: RunId) -> Vec<Gd<ShaderMaterial>> {
     ask("get_materials", |runtime| {
         runtime.runs.get(id).map(|run| run.materials(&runtime.resources)).unwrap_or_default()
@@ -50,7 +56,10 @@ pub fn statistics(link: &SimLink) -> Vec<(&'static str, usize)> {
             ("dissolved", runtime.hidden.values().filter(|hidden| hidden.sim == sim.id).count()),
             ("idle_dots", sim.pool.idle_capacity()),
         ];
-        own.into_iter().chain(runtime.resources.assets.counts()).collect()
+        own.into_iter()
+            .chain(runtime.resources.assets.counts())
+            .chain(runtime.resources.physics.counts())
+            .collect()
     })
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dissolve_core::geometry::{Geometry, Topology};
 use glam::Vec3;
-use godot::classes::mesh::{ArrayType, BlendShapeMode};
+use godot::classes::mesh::{self, ArrayFormat, ArrayType, BlendShapeMode};
 use godot::classes::rendering_server::PrimitiveType;
 use godot::classes::{ArrayMesh, Mesh, RenderingServer};
 use godot::meta::PackedElement;
@@ -25,6 +25,24 @@ pub fn holds_bytes(arrays: &VarArray, kind: ArrayType) -> bool {
 /// One of a surface's arrays; empty if it has none.
 pub fn array_at<T: PackedElement>(arrays: &VarArray, kind: ArrayType) -> PackedArray<T> {
     arrays.get(kind.ord() as usize).and_then(|array| array.try_to().ok()).unwrap_or_default()
+}
+
+/// Adds a surface of triangles. Its custom arrays have the formats that they have in one surface of its `source`.
+pub fn add_surface(
+    mesh: &mut ArrayMesh,
+    arrays: impl IntoIterator<Item = (ArrayType, Variant)>,
+    source: Option<(&Gd<Mesh>, usize)>,
+) {
+    // Three bits for each, from bit 13 on.
+    const CUSTOM_FORMATS: u64 = 0xfff << 13;
+    let mut all = VarArray::new();
+    all.resize(ArrayType::MAX.ord() as usize, &Variant::nil());
+    arrays.into_iter().for_each(|(kind, array)| all.set(kind.ord() as usize, &array));
+    let format = source.and_then(|(source, surface)| {
+        Some(source.clone().try_cast::<ArrayMesh>().ok()?.surface_get_format(surface as i32).ord())
+    });
+    let flags = ArrayFormat::from_ord(format.unwrap_or(0) & CUSTOM_FORMATS);
+    mesh.add_surface_from_arrays_ex(mesh::PrimitiveType::TRIANGLES, &all).flags(flags).done();
 }
 
 /// Every surface of `mesh`. One that cannot be read becomes the shell of the mesh's bounds.

@@ -1,4 +1,4 @@
-//! What is worked out once for all instances of a model: probes, rest textures and samples.
+//! What is worked out once for all instances of a model: probes, rest textures, samples and shards.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 use dissolve_core::albedo::Texels;
-use dissolve_core::body::Body;
+use dissolve_core::body::{Body, Pose};
+use dissolve_core::fracture;
 use dissolve_core::geometry::Geometry;
 use dissolve_core::posed::Posed;
 use dissolve_core::sampling::{self, Probes, Request, Sample};
@@ -16,6 +17,7 @@ use godot::classes::ImageTexture;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::ShardModel;
 use super::listing::is_collapsed;
 use super::textures::rest_texture;
 use crate::engine::{hash_of, report};
@@ -25,7 +27,8 @@ const KEPT_MODELS: usize = 256;
 const KEPT_DOTS: usize = 2_000_000;
 /// A part that keeps changing leaves a model behind each time, and its effect may never end.
 const USES_BETWEEN_SWEEPS: u64 = 16;
-const SAMPLES_OF_A_MODEL: usize = 8;
+/// Of its samples, and of its sets of shards.
+const KEPT_OF_A_MODEL: usize = 8;
 /// Sampling goes to the worker pool beyond this much work, which is about three milliseconds.
 const INLINE_WORK: usize = 150_000;
 
@@ -46,6 +49,9 @@ impl Sampling {
     }
 }
 
+/// A request, and a hash of the pose and of which parts break.
+type ShardKey = (fracture::Request, u64);
+
 pub(super) struct Model {
     probes: OnceCell<Probes>,
     rest_textures: RefCell<FxHashMap<usize, Option<Gd<ImageTexture>>>>,
@@ -53,6 +59,8 @@ pub(super) struct Model {
     sheets: RefCell<FxHashMap<usize, Vec<bool>>>,
     /// By request and pose, the last used last.
     samples: RefCell<Vec<((Request, u64), Sampling)>>,
+    /// Likewise.
+    shards: RefCell<Vec<(ShardKey, Rc<ShardModel>)>>,
     /// These also keep the addresses in the model's key from being reused.
     geometries: Vec<Weak<Geometry>>,
     textures: Vec<Weak<Texels>>,
@@ -78,46 +86,59 @@ impl Model {
 
     /// Loose dots ride any pose, so their first sample serves for all. Voxels are snapped in the present one.
     pub fn sample(&self, posed: &Posed, request: Request, workers: &WorkerPool) -> Sampling {
-        // The target itself may be hidden for now, and shown before its dots are needed.
-        let (mut pose, body) = (posed.pose().clone(), Arc::clone(posed.body()));
-        if pose.joints.iter().all(is_collapsed) {
-            pose.clone_from(&body.rest);
-        }
-        pose.parts.iter_mut().zip(&body.rest.parts).for_each(|(part, rest)| part.hidden = rest.hidden);
+        let (pose, body) = (usable_pose(posed), Arc::clone(posed.body()));
         let key = (request, if request.snapped { hash_of(&pose) } else { 0 });
-        let mut samples = self.samples.borrow_mut();
-        let known = samples.iter().position(|(known, _)| *known == key).map(|index| samples.remove(index).1);
-        let sampling = known.unwrap_or_else(|| {
+        recent(&mut self.samples.borrow_mut(), key, || {
             Sampling(match sampling::sample_within(&body, &pose, request, INLINE_WORK) {
                 Some(sample) => Job::finished(Arc::new(sample)),
                 None => workers.spawn(move |is_cancelled| {
                     Arc::new(sampling::sample_until(&body, &pose, request, is_cancelled).unwrap_or_default())
                 }),
             })
-        });
-        if samples.len() == SAMPLES_OF_A_MODEL {
-            samples.remove(0);
-        }
-        samples.push((key, sampling.clone()));
-        sampling
+        })
+    }
+
+    pub fn shards(&self, key: ShardKey, make: impl FnOnce() -> ShardModel) -> Rc<ShardModel> {
+        recent(&mut self.shards.borrow_mut(), key, || Rc::new(make()))
     }
 
     fn cancel_unwanted_work(&self) {
         self.samples
             .borrow_mut()
             .retain(|(_, Sampling(job))| job.is_finished() || Arc::strong_count(job) > 1);
+        self.shards.borrow_mut().retain(|(_, shards)| shards.is_cut() || Rc::strong_count(shards) > 1);
     }
 
     fn dots(&self) -> usize {
         let samples = self.samples.borrow();
         let finished = samples.iter().filter(|(_, sampling)| sampling.is_finished());
-        finished.filter_map(|(_, Sampling(job))| job.wait()).map(|sample| sample.sites.len()).sum()
+        finished.filter_map(|(_, Sampling(job))| job.wait()).map(|sample| sample.sites.len()).sum::<usize>()
+            + self.shards.borrow().iter().map(|(_, shards)| shards.weight()).sum::<usize>()
     }
 
     fn is_current(&self) -> bool {
         self.geometries.iter().all(|geometry| geometry.strong_count() > 0)
             && self.textures.iter().all(|texels| texels.strong_count() > 0)
     }
+}
+
+/// The pose to sample or cut in. The target itself may be hidden or scaled to nothing for now, and shown later.
+pub(super) fn usable_pose(posed: &Posed) -> Pose {
+    let rest = &posed.body().rest;
+    let mut pose = if posed.pose().joints.iter().all(is_collapsed) { rest } else { posed.pose() }.clone();
+    pose.parts.iter_mut().zip(&rest.parts).for_each(|(part, rest)| part.hidden = rest.hidden);
+    pose
+}
+
+/// The value for `key`, which is made if it is not among the last few that were used.
+fn recent<K: PartialEq, V: Clone>(list: &mut Vec<(K, V)>, key: K, make: impl FnOnce() -> V) -> V {
+    let known = list.iter().position(|(known, _)| *known == key).map(|index| list.remove(index).1);
+    let value = known.unwrap_or_else(make);
+    if list.len() == KEPT_OF_A_MODEL {
+        list.remove(0);
+    }
+    list.push((key, value.clone()));
+    value
 }
 
 #[derive(Default)]
@@ -136,6 +157,7 @@ impl ModelCache {
             rest_textures: RefCell::default(),
             sheets: RefCell::default(),
             samples: RefCell::default(),
+            shards: RefCell::default(),
             geometries: pieces().map(|piece| Arc::downgrade(&piece.geometry)).collect(),
             textures: pieces()
                 .filter_map(|piece| piece.albedo.texture.as_ref().map(Arc::downgrade))

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use dissolve_core::albedo::Albedo;
-use dissolve_core::body::{Body, PartPose, Pose, Rig};
+use dissolve_core::body::{Body, PartPose, Piece, Pose, Rig};
+use dissolve_core::fracture;
 use dissolve_core::posed::Posed;
 use dissolve_core::sampling::{Probes, Request};
 use dissolve_core::workers::WorkerPool;
@@ -17,8 +18,9 @@ use godot::classes::ImageTexture;
 use godot::classes::geometry_instance_3d::GiMode;
 use godot::prelude::*;
 
-use super::model_cache::Model;
-use super::{Assets, Part, Sampling};
+use super::model_cache::{Model, usable_pose};
+use super::{Assets, Part, Sampling, ShardModel};
+use crate::engine::hash_of;
 
 /// Parts that keep changing shape are not sampled until they have held one for this many frames.
 const SETTLING_FRAMES: u32 = 4;
@@ -113,6 +115,21 @@ impl Section {
 
     pub fn sample(&self, request: Request, workers: &WorkerPool) -> Sampling {
         self.model.sample(&self.posed, request, workers)
+    }
+
+    /// Its shards in the present pose. Parts that are hidden, or have lines or points, are not cut up.
+    pub fn shards(&self, request: fracture::Request, workers: &WorkerPool) -> Rc<ShardModel> {
+        let (pose, pieces) = (usable_pose(&self.posed), &self.posed.body().pieces);
+        let has_area = |piece: &Piece| piece.geometry.triangles.iter().any(|&[a, b, c]| a != b || b != c);
+        let is_broken = |(part, state): (&Part, &PartPose)| {
+            let is_copyable = !part.is_retired && (part.is_flat() || part.mesh().is_some());
+            is_copyable && !state.hidden && pieces[part.pieces.clone()].iter().all(has_area)
+        };
+        let are_broken: Vec<bool> = self.parts.iter().zip(&pose.parts).map(is_broken).collect();
+        // A model's hash leaves out the colours that labels and MultiMesh instances give their vertices.
+        let is_tinted = |part: &Part| part.is_flat() || part.source.is_multimesh();
+        let key = hash_of((&pose, &are_broken, self.parts.iter().any(is_tinted).then_some(self.id.0)));
+        self.model.shards((request, key), || ShardModel::new(self, pose, are_broken, request, workers))
     }
 
     /// The rest positions of one surface of `part`, unless it is rigid.

@@ -10,11 +10,12 @@ use dissolve_core::shader::{Features, Order};
 use dissolve_core::volume::{MAX_VOLUMES, Volume};
 use dissolve_core::warp::{Stance, Warp};
 use glam::{Mat4, Vec3, Vec4};
+use godot::classes::ImageTexture;
 use godot::prelude::*;
 
 use super::noise::NoiseTextures;
 use super::uniforms::{Uniform, Values, matrix};
-use crate::engine::convert::ToEngine;
+use crate::engine::convert::{ToEngine, linear};
 use crate::scene::{Look, textures};
 use crate::spec::{EffectSpec, FilamentSpec, Glow};
 
@@ -30,6 +31,8 @@ pub struct Cut {
     spec: Rc<EffectSpec>,
     /// The longest side of the target at rest.
     size: f32,
+    /// Where each shard is, if it cuts shards.
+    shard_table: Option<Gd<ImageTexture>>,
     state: Cell<State>,
     volumes: RefCell<Vec<Volume>>,
     values: RefCell<Values>,
@@ -67,27 +70,36 @@ impl Cut {
             filaments: spec.filaments().is_some(),
             ..Features::default()
         };
-        Self::with(spec, field, size, features, Look::chain(spec.reveal().cloned()).collect())
+        Rc::new(Self {
+            reveal: Look::chain(spec.reveal().cloned()).collect(),
+            ..Self::with(spec, field, size, features)
+        })
     }
 
     /// A cut with a progress of its own, fixed to a chunk, and with no filaments, melting, volumes or revealed material.
     pub fn for_chunk(&self) -> Rc<Self> {
         let features =
             Features { world_space: false, volumes: false, filaments: false, warp: false, ..self.features };
-        Self::with(&self.spec, &self.field, self.size, features, Vec::new())
+        Rc::new(Self::with(&self.spec, &self.field, self.size, features))
     }
 
-    fn with(
-        spec: &Rc<EffectSpec>,
-        field: &Rc<RefCell<Field>>,
-        size: f32,
-        features: Features,
-        reveal: Vec<Look>,
-    ) -> Rc<Self> {
-        Rc::new(Self {
+    /// A cut with the same edge, that moves each shard and burns it through the noise of `field`, as `table` says.
+    pub fn for_shards(&self, field: Field, table: &Gd<ImageTexture>) -> Rc<Self> {
+        let Features { gradient, fray, scorch, .. } = self.features;
+        let features =
+            Features { gradient, fray, scorch, interior: true, shards: true, ..Features::default() };
+        let cut = Self::with(&self.spec, &Rc::new(RefCell::new(field)), self.size, features);
+        // Only the width of its edge is used, which is taken where the noise is the most usual.
+        cut.set_gone(0.5);
+        Rc::new(Self { shard_table: Some(table.clone()), ..cut })
+    }
+
+    fn with(spec: &Rc<EffectSpec>, field: &Rc<RefCell<Field>>, size: f32, features: Features) -> Self {
+        Self {
             field: Rc::clone(field),
             features,
-            reveal,
+            reveal: Vec::new(),
+            shard_table: None,
             spec: Rc::clone(spec),
             size,
             state: Cell::new(State { gone: 0.0, glow: spec.edge.glow, centre: Vec3::ZERO, half_height: 0.0 }),
@@ -95,7 +107,7 @@ impl Cut {
             values: RefCell::default(),
             is_state_new: Cell::new(true),
             are_volumes_new: Cell::new(features.volumes),
-        })
+        }
     }
 
     pub fn has_volumes(&self) -> bool {
@@ -197,7 +209,12 @@ impl Cut {
             values.set_vector(Uniform::Scorch, scorch.stain);
             values.set_vector(Uniform::Char, scorch.char);
         }
-        if let Some(interior) = edge.interior {
+        if let Some(table) = &self.shard_table {
+            values.set(Uniform::Shards, table.to_variant());
+        }
+        if let Some(interior) =
+            edge.interior.or(self.spec.shards.as_ref().map(|shards| linear(shards.interior_color)))
+        {
             values.set(Uniform::Interior, interior.to_engine().to_variant());
         }
         if let Some(f) = self.filaments() {

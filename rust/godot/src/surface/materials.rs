@@ -1,10 +1,11 @@
 //! The materials that draw one instance under one or more cuts.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
-use dissolve_core::shader::{Features, Rest, Role};
+use dissolve_core::shader::{CAP_MATERIAL, Features, Rest, Role};
 use glam::Affine3A;
-use godot::classes::{ImageTexture, ShaderMaterial};
+use godot::classes::{ImageTexture, Material, Shader, ShaderMaterial};
 use godot::prelude::*;
 
 use super::Cut;
@@ -20,6 +21,25 @@ use crate::scene::Look;
 pub struct MaterialCache {
     pub originals: Rc<Originals>,
     pub noise: NoiseTextures,
+    caps: OnceCell<Gd<Material>>,
+}
+
+impl MaterialCache {
+    /// What draws shards' broken faces, in an sRGB `color`, with `grain_scale` tiles of grain in a metre.
+    pub fn cap_look(&self, color: Color, grain_scale: f32) -> Look {
+        let make = || {
+            let (mut material, mut shader) = (ShaderMaterial::new_gd(), Shader::new_gd());
+            shader.set_code(CAP_MATERIAL);
+            material.set_shader(&shader);
+            material.set_shader_parameter("grain", &self.noise.clouds().to_variant());
+            material.upcast()
+        };
+        Look {
+            material: Some(self.caps.get_or_init(make).clone()),
+            overrides: vec![("color", color.to_variant()), ("grain_scale", grain_scale.to_variant())],
+            copied_node: None,
+        }
+    }
 }
 
 /// What a cut must know of a surface at rest.

@@ -95,6 +95,8 @@ impl Program {
             (Splice::TileMask, _) => shader::mask_tiles(&self.code),
             (Splice::SpotQuery, _) => shader::spot_query(&self.code),
             (Splice::Cuts(cuts), None) => shader::splice(&self.code, &fitted(cuts)),
+            // Shards must move after all of the shader's own code, so an include that the user placed stays idle.
+            (Splice::Cuts(cuts), _) if cuts[0].shards => shader::splice(&self.code, &fitted(cuts)),
             (Splice::Cuts(cuts), Some((source, path))) if cuts.len() == 1 => {
                 // Relative includes are found from the shader's path.
                 shader.set_path_cache(&format!("{path}.dissolve"));

@@ -96,6 +96,11 @@ impl Proxy {
         }
     }
 
+    /// Replaces its mesh's bounds. As a new margin does, that makes lights redraw their shadows.
+    pub fn set_bounds(&self, bounds: Aabb) {
+        RenderingServer::singleton().instance_set_custom_aabb(self.instance, bounds);
+    }
+
     /// Grows its bounds by `margin`, in the mesh's units. It also makes omni and spot lights redraw their shadows,
     /// which a changed uniform does not.
     pub fn set_margin(&self, margin: f32) {

@@ -21,7 +21,7 @@ uniforms! {
     front edge weights to_noise noise rest_positions to_rest order pattern gradient interior is_behind_glass
     volume_count volume_frames volume_shapes volume_traits
     bounds stream_start stream_bend ripple crunch fleck_look fleck_layout fleck_mask wisp_mask
-    fray scorch char scorch_band warp melt
+    fray scorch char scorch_band warp melt shards
     tiles tile_counts
     spots first_spot first_cell camera_projection camera_size
 }

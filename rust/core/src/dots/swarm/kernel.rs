@@ -306,7 +306,12 @@ impl Kernel<'_> {
         let Some(inertia) = inertia else { return block.position.store(wind.mul_add(delta, position)) };
         let mut dots =
             Bodies { position, velocity: inertia.velocity.load(simd), grip: inertia.grip.load(simd) };
-        self.motion.forces.advance(simd, &mut dots, wind, [delta, age, lifetime, block.seed.load(simd)]);
+        self.motion.forces.advance(
+            simd,
+            &mut dots,
+            (wind, self.motion.level),
+            [delta, age, lifetime, block.seed.load(simd)],
+        );
         block.position.store(dots.position);
         inertia.velocity.store(dots.velocity);
         inertia.grip.store(dots.grip);

@@ -14,7 +14,8 @@ use self::kernel::Kernel;
 use super::homes::Homes;
 use super::{Activity, BATCH, Forces, Instance, Role, Style, Tick, Wind, lane_bits, moved_bits, rank_order};
 use crate::field::{Field, Ranking};
-use crate::lanes::{Column, Columns, Floats, LANES, prefetch};
+use crate::lanes::{Column, Columns, Floats, LANES, Vectors, prefetch};
+use crate::level::Heightmap;
 use crate::posed::Posed;
 use crate::sampling::Sample;
 use crate::thinning::{Thinning, retain_lanes, retained};
@@ -58,6 +59,8 @@ pub struct Motion<'a> {
     pub return_speed: f32,
     /// Set while progress falls on a timer, to the seconds in a unit of it. Dots then land on the closing edge.
     pub gathering: Option<f32>,
+    /// Stops the dots whose floor is the level.
+    pub level: Option<&'a Heightmap>,
     /// Loosen the dots whose homes they hold.
     pub volumes: &'a [Volume],
     /// Set if its noise is fixed to the world, so that dots are ranked anew as their homes move.
@@ -66,6 +69,18 @@ pub struct Motion<'a> {
     pub melt: Option<PlacedWarp>,
     /// How many more dots may appear, if that is limited. Those beyond it move unseen until they are home again.
     pub quota: Option<&'a AtomicUsize>,
+}
+
+impl Motion<'_> {
+    /// The velocity that a dot would leave `home` with, in the wind. `seed` is random, from 0 to 1.
+    pub fn leaving_velocity(&self, home: Vec3, seed: f32) -> Vec3 {
+        let mut velocities = Columns::default();
+        dispatch!(Level::new(), simd => {
+            let (home, seed) = (Vectors::splat(simd, home), Floats::splat(simd, seed));
+            velocities.store(self.forces.launch(simd, home, seed) + self.wind.velocities(simd, home, seed, 0.0));
+        });
+        velocities.get(0)
+    }
 }
 
 /// A count of dots in the air.

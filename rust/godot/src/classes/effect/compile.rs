@@ -1,5 +1,6 @@
 //! Turns the resource's flat list of settings into a typed spec.
 
+use dissolve_core::fracture::MAX_CELLS;
 use dissolve_core::warp::Warp;
 use glam::Vec3;
 use godot::prelude::*;
@@ -9,7 +10,7 @@ use crate::engine::convert::{ToCore, linear};
 use crate::engine::report;
 use crate::spec::{
     EdgeSpec, EffectSpec, FieldSpec, FilamentSpec, Glow, LayerSpec, MorphSpec, PatternSpec, ScorchSpec,
-    SurfaceSpec, TimingSpec,
+    ShardSpec, SurfaceSpec, TimingSpec,
 };
 
 const MAX_EXTRA_LAYERS: usize = 8;
@@ -27,6 +28,7 @@ impl DissolveEffect {
             field: self.field(),
             edge: self.edge(),
             surface: match (self.surface_enabled, self.dots_enabled) {
+                _ if self.has_shards() && !self.changes_surface() => SurfaceSpec::Chunks,
                 (true, _) => SurfaceSpec::Cut {
                     reveal: self.reveal_material.clone(),
                     filaments: self.filaments_enabled.then(|| Box::new(self.filaments())),
@@ -37,11 +39,35 @@ impl DissolveEffect {
             },
             layers: self.layers(),
             chunks: self.chunks_enabled.then(|| self.layer_settings().motion()),
+            shards: self.has_shards().then(|| self.shards()),
+            collision_mask: self.collision_mask,
             morph: MorphSpec {
                 turbulence: self.turbulence as f32,
                 stagger: self.stagger as f32,
                 shows_destination: self.reveal,
             },
+        }
+    }
+
+    /// Whether the surface does something that shards cannot stand in for.
+    fn changes_surface(&self) -> bool {
+        self.surface_enabled
+            && (self.reveal_material.is_some() || self.filaments_enabled || self.warp().is_some())
+    }
+
+    fn shards(&self) -> ShardSpec {
+        if self.chunk_count as usize > MAX_CELLS {
+            report::warning(format!(
+                "{} has a chunk_count of {}, and the most is {MAX_CELLS}, so that many are made.",
+                report::resource_name(&self.to_gd().upcast::<Resource>()),
+                self.chunk_count
+            ));
+        }
+        ShardSpec {
+            count: (self.chunk_count as usize).min(MAX_CELLS),
+            stretch: self.chunk_stretch.to_core().abs().clamp(Vec3::splat(0.05), Vec3::splat(20.0)),
+            interior_color: self.interior_color,
+            interior_material: self.chunk_interior_material.clone(),
         }
     }
 

@@ -98,6 +98,7 @@ impl LayerSettings {
         let base = match self.floor_mode {
             DissolveEffect::FLOOR_TARGET => Some(FloorBase::Target),
             DissolveEffect::FLOOR_WORLD => Some(FloorBase::World),
+            DissolveEffect::FLOOR_LEVEL => Some(FloorBase::Level),
             _ => None,
         };
         let [height, bounce, pile] =

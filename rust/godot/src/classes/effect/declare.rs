@@ -40,6 +40,7 @@ impl Setting for Color {
 }
 
 impl Setting for bool {}
+impl Setting for u32 {}
 impl Setting for NodePath {}
 impl<T: godot::meta::Element> Setting for Array<T> {}
 impl<T: GodotClass> Setting for Option<Gd<T>> {}

@@ -112,9 +112,9 @@ macro_rules! layer_settings {
             #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m/s"))]
             burst_speed: [f64] = 0.0, within 0.0, 1000.0, if Self::has_flying_parts;
             /// Whether dots land on a floor, and what [member floor_height] is measured from: the target's lowest point
-            /// at rest, or the world's origin.
-            #[export(enum = (None, Target, World))]
-            floor_mode: [i64] = 0, within 0.0, 2.0, if Self::has_flying_parts;
+            /// at rest, the world's origin, or the scene's colliders.
+            #[export(enum = (None, Target, World, Level))]
+            floor_mode: [i64] = 0, within 0.0, 3.0, if Self::has_flying_parts;
             /// The height of the floor.
             #[export(range = (-5.0, 5.0, 0.01, or_less, or_greater, suffix = "m"))]
             floor_height: [f64] = 0.0, within -1e5, 1e5, if |e| e.has_flying_parts() && e.floor_mode != DissolveEffect::FLOOR_NONE;

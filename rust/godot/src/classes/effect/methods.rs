@@ -58,6 +58,10 @@ impl DissolveEffect {
     /// The floor is at [member floor_height] in the world.
     #[constant]
     pub const FLOOR_WORLD: i64 = 2;
+    /// Dots land on the colliders in [member collision_mask], and shards are rigid bodies among them. The target's own
+    /// colliders do not count. Where there is none below it, its lowest point serves.
+    #[constant]
+    pub const FLOOR_LEVEL: i64 = 3;
 
     /// A fresh copy of a preset, free to edit. Letter case, hyphens and spaces do not matter. An unknown name is
     /// an error that lists the known ones, and gives the default effect.

@@ -120,9 +120,9 @@ layer_settings! { declare_resource! {
         /// Fills the back faces seen through holes, so that a closed mesh looks solid.
         #[export]
         interior_enabled: [bool] = false, if |e| e.surface_enabled;
-        /// The colour of the interior.
+        /// The colour of the interior, and of shards' broken faces.
         #[export(color_no_alpha)]
-        interior_color: [Color] = Color::from_rgb(0.25, 0.05, 0.02), if |e| e.surface_enabled && e.interior_enabled;
+        interior_color: [Color] = Color::from_rgb(0.25, 0.05, 0.02), if |e| (e.surface_enabled && e.interior_enabled) || e.has_shards();
         /// Lights the interior as if the cut had a face. Otherwise it is flat and unlit, as a glowing core is.
         #[export]
         interior_lit: [bool] = false, if |e| e.surface_enabled && e.interior_enabled;
@@ -133,6 +133,10 @@ layer_settings! { declare_resource! {
     }
 } {
     {
+        /// The physics layers that are the level, for the dots and shards whose [member floor_mode] is that.
+        #[export(flags_3d_physics)]
+        collision_mask: [u32] = 1, if |e| e.floor_mode == Self::FLOOR_LEVEL || !e.extra_layers.is_empty();
+
         /// Further kinds of dot, such as embers, ash and smoke, that leave from the same field. The Dots and Forces
         /// settings above are the first layer. They all share one sample and the budget. There may be up to 8.
         #[export_group(name = "Layers")]
@@ -150,10 +154,27 @@ layer_settings! { declare_resource! {
         #[export]
         reveal: [bool] = true;
 
-        /// Each part also flies off as a full-detail copy. A one-piece skinned character breaks up by bone.
+        /// The target also flies apart in full-detail pieces, which move by the first layer's Dots and Forces settings.
         #[export_group(name = "Chunks")]
         #[export]
         chunks_enabled: [bool] = false;
+        /// Cuts the target into about this many shards, which stand in for its surface. They are smaller near
+        /// [member pattern_point] or [method DissolveController.from_point]. At 0 each part flies off whole, and a one-piece
+        /// skinned character breaks up by bone. The most is 512.
+        ///
+        /// ```gdscript
+        /// var effect := DissolveEffect.preset("shatter")
+        /// effect.chunk_count = 100
+        /// DissolveSim.shared().play($Enemy, effect)
+        /// ```
+        #[export(range = (0.0, 512.0, 1.0))]
+        chunk_count: [i64] = 0, within 0.0, 1e9, if |e| e.chunks_enabled;
+        /// Lengthens shards along each of the target's axes, by up to 20 times, for splinters or slabs.
+        #[export]
+        chunk_stretch: [Vector3] = Vector3::ONE, if Self::has_shards;
+        /// Draws the faces that the break makes, in place of [member interior_color]. Their UVs are in metres.
+        #[export]
+        chunk_interior_material: [Option<Gd<Material>>] = None, if Self::has_shards;
 
         /// Sinks the surface as the front nears it, by up to this share of the target's height. What would go under the
         /// target's lowest point pools there. It moves vertices, so it needs a mesh with some, and [member use_object_space].
@@ -259,6 +280,10 @@ impl DissolveEffect {
 
     fn has_flying_parts(&self) -> bool {
         self.dots_enabled || self.chunks_enabled
+    }
+
+    fn has_shards(&self) -> bool {
+        self.chunks_enabled && self.chunk_count > 0
     }
 
     fn has_scorch(&self) -> bool {

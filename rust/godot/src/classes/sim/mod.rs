@@ -205,7 +205,8 @@ impl DissolveSim {
     }
 
     /// Counts for a debug overlay: `budget`, `idle_dots` in the pool, `effects`, `dissolved` targets, and the cached
-    /// `meshes`, `textures`, `surveys` of models and `shaders`.
+    /// `meshes`, `textures`, `surveys` of models and `shaders`. For all sims together, it also has the shards that are rigid
+    /// `bodies`, and the `level_queries` of the last physics tick.
     ///
     /// ```gdscript
     /// print(DissolveSim.shared().get_statistics().budget)

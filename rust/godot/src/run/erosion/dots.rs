@@ -1,5 +1,6 @@
 //! Makes, steps and hands on an erosion's layers.
 
+use std::rc::Rc;
 use std::slice::from_ref;
 use std::sync::atomic::AtomicUsize;
 
@@ -9,6 +10,8 @@ use dissolve_core::phase::Drive;
 use dissolve_core::warp::PlacedWarp;
 
 use super::{DotState, Erosion};
+use crate::clouds::Shards;
+use crate::physics::Level;
 use crate::run::layers::{Input, Layer, LayerKind, Layers};
 use crate::run::{Context, EASING_SECONDS, Fading, MAX_BUDGET_WAIT, Subject};
 use crate::scene::{Assets, Section};
@@ -23,20 +26,24 @@ const MAX_STEPS_HELD: u32 = 4;
 pub struct InheritedDots {
     pub(super) layers: Layers<Swarm>,
     pub(super) tick: Tick,
+    pub(super) level: Option<Rc<Level>>,
 }
 
 impl Erosion {
     /// Gives its target to an effect with `spec`. Its dots go along if it `offers_dots` and they fit, and else fade.
     pub fn hand_over(
         mut self,
-        spec: &std::rc::Rc<EffectSpec>,
+        spec: &Rc<EffectSpec>,
         offers_dots: bool,
         assets: &Assets,
     ) -> (Subject, Option<InheritedDots>, Vec<Fading>) {
         let own_spec = self.subject.spec.clone();
         let fits = self.subject.take_over(spec, assets) && offers_dots && !self.layers.ready.is_empty();
-        let inherited =
-            fits.then(|| InheritedDots { layers: std::mem::take(&mut self.layers), tick: self.tick });
+        let inherited = fits.then(|| InheritedDots {
+            layers: std::mem::take(&mut self.layers),
+            tick: self.tick,
+            level: self.surroundings.level.clone(),
+        });
         self.detach_layers_of(&own_spec, |_| true);
         (self.subject, inherited, self.fading)
     }
@@ -96,11 +103,11 @@ impl Erosion {
         self.unsampled_sections().next().is_some()
     }
 
-    /// Voxels and chunks that replace the target are made now. Other dots wait for the next step, as the front may
-    /// yet be aimed.
+    /// Voxels and chunks that replace the target are made now. Shards and other dots wait for the next step, as the
+    /// front may yet be aimed.
     pub(super) fn start_layers(&mut self, must_have_voxels: bool, cx: Context) {
         self.request_layers(cx);
-        if !self.subject.spec.cuts_surface() {
+        if !self.subject.spec.cuts_surface() && (must_have_voxels || self.subject.spec.shards.is_none()) {
             self.collect_layers(must_have_voxels, cx);
         }
         self.show(cx);
@@ -118,17 +125,32 @@ impl Erosion {
         self.start_layers(had_stand_ins, cx);
     }
 
+    /// Cuts a target again as it opens, if it has been whole and has bent meanwhile.
+    pub(super) fn renew_stale_shards(&mut self, cx: Context) {
+        let (target, mut shards) = (&self.subject.target, self.layers.shards());
+        let is_stale =
+            |(id, shards): (_, &Shards)| target.section(id).is_some_and(|own| shards.are_stale(&own.posed));
+        if !self.drive.is_timed() && self.is_open() && shards.any(is_stale) {
+            drop(shards);
+            self.layers.clear();
+            self.gone_at_start = 0.0;
+            self.start_layers(false, cx);
+        }
+    }
+
     /// Leaves the layers whose sections pass `is_gone` to fade by themselves.
     pub(super) fn detach_layers(&mut self, is_gone: impl Fn(Option<&Section>) -> bool) {
         self.detach_layers_of(&self.subject.spec.clone(), is_gone);
     }
 
     fn detach_layers_of(&mut self, spec: &EffectSpec, is_gone: impl Fn(Option<&Section>) -> bool) {
+        let level = &self.surroundings.level;
         for layer in
             self.layers.ready.extract_if(.., |layer| is_gone(self.subject.target.section(layer.section(0))))
         {
             let motion = layer.motion(spec).map(|motion| self.surroundings.motion(&self.subject, motion));
-            self.fading.extend(motion.and_then(|motion| Fading::of_swarm(layer, motion, self.tick)));
+            self.fading
+                .extend(motion.and_then(|motion| Fading::of_swarm(layer, motion, level.clone(), self.tick)));
         }
     }
 
@@ -142,9 +164,12 @@ impl Erosion {
         let field = self.subject.front.field();
         // Sorting by rank keeps the dots that progress moves together; volumes are better served without.
         let is_sorted = self.drive.is_timed() || !self.subject.front.cut.has_volumes();
-        let batches = |Input { sections, samples, chunk_ranks, style, seed, .. }: Input| {
+        let batches = |Input { sections, samples, chunk_ranks, shards, style, seed, .. }: Input| {
             let Some(ranks) = chunk_ranks else {
-                let ranking = field.rank(&samples[0].sites, &sections[0].posed);
+                let mut ranking = field.rank(&samples[0].sites, &sections[0].posed);
+                shards
+                    .iter()
+                    .for_each(|shards| shards.align(&mut ranking.ranks, &samples[0], &sections[0].posed));
                 let curl = self.subject.front.warp().filter(|placed| placed.warp.curl != 0.0);
                 let curled = curl.map(|curl| curl.applied(&samples[0], &ranking, &sections[0].posed, false));
                 return Swarm::batches(
@@ -174,6 +199,7 @@ impl Erosion {
     fn scatter(&mut self, first: usize) {
         let (subject, pace, is_backwards) = (&self.subject, self.pace(), self.drive == Drive::Backwards);
         self.surroundings.advance(subject, 0.0);
+        let level = self.surroundings.level.as_ref().map(|level| level.heightmap());
         for layer in &mut self.layers.ready[first..] {
             self.is_forced = true;
             let (section, motion) = (subject.target.section(layer.section(0)), layer.motion(&subject.spec));
@@ -181,7 +207,11 @@ impl Erosion {
             let is_main = section.id == subject.target.main().id;
             let pace = if is_backwards || (is_main && self.gone_at_start == 0.0) { pace } else { LONG_AGO };
             let (motion, tick) = (
-                Motion { melt: melt_of(subject, layer), ..self.surroundings.motion(subject, motion) },
+                Motion {
+                    melt: melt_of(subject, layer),
+                    level: level.as_deref(),
+                    ..self.surroundings.motion(subject, motion)
+                },
                 layer.delayed(self.tick, &subject.spec),
             );
             layer
@@ -240,7 +270,8 @@ impl Erosion {
             return all;
         }
         self.surroundings.advance(subject, delta);
-        let field = subject.front.field();
+        let (field, level) = (subject.front.field(), self.surroundings.level.as_ref());
+        let heightmap = level.map(|level| level.heightmap());
         let quota = self.layers.quota(&cx.sim.budget).map(AtomicUsize::new);
         for layer in &mut self.layers.ready {
             let (Some(section), Some(motion)) =
@@ -252,6 +283,7 @@ impl Erosion {
                 &section.posed,
                 Motion {
                     gathering: (self.drive == Drive::Backwards).then_some(pace),
+                    level: heightmap.as_deref(),
                     volumes: &self.stepped_volumes,
                     field: Some(&*field).filter(|field| field.settings.world_space),
                     melt: melt_of(subject, layer),
@@ -267,6 +299,11 @@ impl Erosion {
                     }
                     swarm.step(tick, &motion, Some(posed))
                 });
+            let has_bodies = activity.changed && !is_frozen && self.drive != Drive::Backwards;
+            if let Some((shards, level)) = layer.cloud.renderer.shards_mut().zip(level).filter(|_| has_bodies)
+            {
+                shards.launch(&motion, posed, level, &cx.resources.physics);
+            }
             all = all.or(Activity { moving: activity.moving && !is_frozen, ..activity });
         }
         if all.changed {

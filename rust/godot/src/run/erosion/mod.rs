@@ -82,7 +82,8 @@ impl Erosion {
             stepped_volumes: Vec::new(),
             dots: DotState::Wanted,
         };
-        if let Some(InheritedDots { layers, tick }) = inherited {
+        if let Some(InheritedDots { layers, tick, level }) = inherited {
+            this.surroundings.level = level;
             (this.layers, this.tick) =
                 (layers, Tick { seconds: tick.seconds, scale: tick.scale, ..this.tick });
         }
@@ -126,22 +127,35 @@ impl Erosion {
             self.restart_layers(cx);
         }
         self.gone = progress;
+        self.renew_stale_shards(cx);
         self.show(cx);
     }
 
     fn show(&mut self, cx: Context) {
-        let is_open = self.gone > 0.0 || !self.subject.front.volumes.is_empty();
+        // Until its shards are there, a target stays as it was, and shows no other effect in their place.
+        let is_held = self.dots == DotState::Wanted && self.layers.lacks_shards_for(&self.subject);
+        let (gone, is_open) = if is_held {
+            (self.gone_at_start, self.gone_at_start > 0.0)
+        } else {
+            (self.gone, self.is_open())
+        };
+        self.layers.crack_shards((is_open || self.has_dots_away).then_some(gone));
         let keeps_cut_ready = self.subject.spec.cuts_surface()
             && self.drive != Drive::Volumes
             && self.dots != DotState::Hibernating;
         let (layers, replaces_any) = (&self.layers, !self.subject.spec.cuts_surface());
         let replaced = |section, part| replaces_any && layers.replaces(0, section, part);
-        self.subject.show(self.gone, is_open || keeps_cut_ready, replaced, cx.resources);
+        self.subject.show(gone, is_open || keeps_cut_ready, replaced, cx.resources);
+    }
+
+    fn is_open(&self) -> bool {
+        self.gone > 0.0 || !self.subject.front.volumes.is_empty()
     }
 
     pub fn hibernate(&mut self, cx: Context) {
         self.layers.clear();
         self.layers.allow(None);
+        self.surroundings.level = None;
         self.dots = DotState::Hibernating;
         self.show(cx);
     }
@@ -199,6 +213,11 @@ impl Erosion {
         if std::mem::take(&mut self.is_new) && has_moved {
             self.relocate();
         }
+        self.renew_stale_shards(cx);
+        if self.drive != Drive::Backwards {
+            let is_needed = self.drive.is_timed() || self.is_open() || self.has_dots_away;
+            self.surroundings.follow_level(&self.subject, is_needed, &cx.resources.physics);
+        }
         let has_unsampled_parts = self.request_layers(cx);
         self.collect_layers(is_overdue, cx);
         self.show(cx);
@@ -217,7 +236,9 @@ impl Erosion {
         let is_sampling =
             self.layers.is_pending() || self.steps_held > 0 || !self.subject.target.backlog.is_empty();
         // A part that never stops changing must not keep a timed effect from ending.
-        let is_waiting = is_sampling || (has_unsampled_parts && !self.drive.is_timed() && !is_closed);
+        let is_surveying = self.drive == Drive::Frozen && self.surroundings.is_surveying();
+        let is_waiting =
+            is_sampling || is_surveying || (has_unsampled_parts && !self.drive.is_timed() && !is_closed);
         Report {
             delta,
             has_arrived: clock.has_arrived(),

@@ -12,7 +12,7 @@ use super::allowance::Grant;
 use super::overlap::{Overlap, part_of};
 use super::pending::SampledEnd;
 use super::requery::Requery;
-use crate::clouds::{Cloud, Renderer};
+use crate::clouds::Cloud;
 use crate::engine::{hash_of, scenario_of};
 use crate::run::{Resources, Subject};
 use crate::scene::{Part, Section, SectionId};
@@ -124,9 +124,7 @@ impl<B> Layer<B> {
 
     /// Runs before each frame is drawn.
     pub fn refresh(&mut self, resources: &Resources) {
-        if let Renderer::Chunks(chunks) = &mut self.cloud.renderer {
-            chunks.refresh(&resources.materials);
-        }
+        self.cloud.renderer.refresh(&resources.materials);
         self.ends.iter_mut().for_each(|end| end.requery.refresh(resources));
     }
 
@@ -198,19 +196,18 @@ impl<B: Dots> Layer<B> {
     }
 
     fn follow_source(&mut self, subject: &Subject, section: &Section, resources: &Resources) {
-        let scenario = scenario_of(&subject.target.root);
-        match &mut self.cloud.renderer {
-            Renderer::Dots(dots) => dots.follow(scenario, section.layers()),
-            Renderer::Chunks(chunks) => {
-                let shared: Vec<_> =
-                    subject.claims.of_section(section.id).filter(|(_, claim)| claim.is_shared()).collect();
-                let other_cuts = |part: usize| {
-                    let claim = shared.iter().find(|(index, _)| *index == part);
-                    claim.and_then(|(_, claim)| claim.other_cuts()).unwrap_or_default()
-                };
-                chunks.follow(section, scenario, other_cuts, &resources.materials);
-            }
-        }
+        let claims = subject.claims.of_section(section.id).take_while(|_| self.kind == LayerKind::Chunks);
+        let shared: Vec<_> = claims.filter(|(_, claim)| claim.is_shared()).collect();
+        let other_cuts = |part: usize| {
+            let claim = shared.iter().find(|(index, _)| *index == part);
+            claim.and_then(|(_, claim)| claim.other_cuts()).unwrap_or_default()
+        };
+        self.cloud.renderer.follow(
+            section,
+            scenario_of(&subject.target.root),
+            other_cuts,
+            &resources.materials,
+        );
     }
 
     /// Gives the dots at home the colours and places that their materials' shaders give them now.

@@ -9,26 +9,26 @@ mod overlap;
 mod pending;
 mod requery;
 mod shedding;
+mod solids;
 mod style;
 
 use std::sync::Arc;
 
-use dissolve_core::chunks;
 use dissolve_core::dots::{Instance, Role, Style, Wind};
 use dissolve_core::sampling::{Request, Sample};
+use glam::Vec3;
 
 pub use self::allowance::BudgetUsage;
 use self::allowance::Grant;
 pub use self::layer::{Dots, Layer, LayerKind};
-use self::pending::{Pending, PendingDots, SampledEnd};
+use self::pending::{Pending, PendingDots};
 use self::shedding::Shedding;
-use self::style::PIVOT_STYLE;
+pub use self::solids::{Solids, shard_model};
 pub use self::style::sample_request;
 use super::{Context, Resources, Sim, SimBudget, Subject};
-use crate::clouds::{Chunks, Cloud, DotRenderer, RenderSettings, Renderer};
+use crate::clouds::{Cloud, DotRenderer, RenderSettings, Renderer, Shards};
 use crate::engine::scenario_of;
 use crate::scene::{Section, SectionId};
-use crate::spec::SurfaceSpec;
 
 /// Fewer voxels than this show no shape, so a crowded effect is cut instead.
 pub const FEWEST_VOXELS: usize = 24;
@@ -40,6 +40,8 @@ pub struct Input<'a> {
     pub samples: &'a [Arc<Sample>],
     /// For chunks, the progress at which each leaves.
     pub chunk_ranks: Option<Vec<f32>>,
+    /// For dots, the shards that shed them.
+    pub shards: Option<&'a Shards>,
     pub style: Style,
     pub wind: Wind,
     /// Differs from layer to layer.
@@ -128,6 +130,10 @@ impl<B: Dots> Layers<B> {
         self.requested.retain(|&id| ends[0].target.section(id).is_some());
         self.requested.push(sections[0].id);
         self.spacings.resize(spec.layers.len(), None);
+        // First, as shards tell their dust when to leave.
+        if spec.chunks.is_some() {
+            self.pending.push(Pending { kind: LayerKind::Chunks, sections: ids(), dots: None, shards: None });
+        }
         let budget = self.budget(cx.sim);
         for (index, layer) in spec.layers.iter().enumerate() {
             let kind = LayerKind::Dots(index);
@@ -156,10 +162,7 @@ impl<B: Dots> Layers<B> {
             };
             let dots =
                 PendingDots::new(request, layer.dot_size, wanted, budget.dots.take(granted), sections, cx);
-            self.pending.push(Pending { kind, sections: ids(), dots: Some(dots) });
-        }
-        if spec.chunks.is_some() {
-            self.pending.push(Pending { kind: LayerKind::Chunks, sections: ids(), dots: None });
+            self.pending.push(Pending { kind, sections: ids(), dots: Some(dots), shards: None });
         }
     }
 
@@ -178,21 +181,21 @@ impl<B: Dots> Layers<B> {
             let sections = ends.iter().zip(&pending.sections).map(|(end, &id)| end.target.section(id));
             let Some(sections) = sections.collect::<Option<Vec<_>>>() else { continue };
             let both: Vec<_> = ends.iter().zip(sections.iter().copied()).collect();
-            if pending
-                .dots
-                .as_mut()
-                .is_some_and(|dots| !dots.advance(&both, ratio, must_wait, self.budget(cx.sim), cx))
-            {
-                self.pending.push(pending);
-                continue;
-            }
-            let layer = match (pending.kind, pending.dots) {
-                (LayerKind::Dots(index), Some(dots)) => {
-                    self.make_dots(index, dots, &ends[0], &sections, cx, &batches)
-                }
-                _ => make_chunks(&ends[0], &sections, cx, &batches),
+            let layer = if let LayerKind::Dots(index) = pending.kind {
+                let (budget, waits) = (self.budget(cx.sim), self.awaits_chunks());
+                let dots =
+                    pending.dots.take_if(|dots| dots.advance(&both, ratio, must_wait, budget, cx) && !waits);
+                dots.map(|dots| self.make_dots(index, dots, &ends[0], &sections, cx, &batches))
+            } else {
+                pending.shards = pending.shards.or_else(|| shard_model(&ends[0], sections[0], cx.resources));
+                let solids =
+                    Solids::new(&ends[0], sections[0], pending.shards.as_ref(), must_wait, cx.resources);
+                solids.map(|solids| solids?.into_layer(&ends[0], &sections, &batches))
             };
-            self.ready.extend(layer);
+            match layer {
+                Some(layer) => self.ready.extend(layer),
+                None => self.pending.push(pending),
+            }
         }
         self.ready[known..].iter_mut().for_each(|layer| _ = layer.follow(ends, cx.resources));
         &mut self.ready[known..]
@@ -227,6 +230,7 @@ impl<B: Dots> Layers<B> {
             sections,
             samples: &samples,
             chunk_ranks: None,
+            shards: self.shards().find(|(section, _)| *section == sections[0].id).map(|(_, shards)| shards),
             style,
             wind: spec.layers[index].motion.wind,
             seed: seed_of(source).wrapping_add(index as u64),
@@ -242,8 +246,36 @@ impl<B: Dots> Layers<B> {
             match &layer.cloud.renderer {
                 Renderer::Dots(_) => layer.cloud.role == Role::Voxel,
                 Renderer::Chunks(chunks) => end == 0 && chunks.replaces(part),
+                Renderer::Shards(shards) => end == 0 && shards.replaces(part),
             }
         })
+    }
+
+    /// Whether chunks have been requested that are not ready.
+    pub fn awaits_chunks(&self) -> bool {
+        self.pending.iter().any(|pending| pending.kind == LayerKind::Chunks)
+    }
+
+    /// Each with its section.
+    pub fn shards(&self) -> impl Iterator<Item = (SectionId, &Shards)> {
+        self.ready.iter().filter_map(|layer| Some((layer.section(0), layer.cloud.renderer.shards()?)))
+    }
+
+    /// See [`Shards::set_progress`].
+    pub fn crack_shards(&mut self, progress: Option<f32>) {
+        let shards = self.ready.iter_mut().filter_map(|layer| layer.cloud.renderer.shards_mut());
+        shards.for_each(|shards| shards.set_progress(progress));
+    }
+
+    /// Whether the shards that will stand in for the `source` are still being cut.
+    pub fn lacks_shards_for(&self, source: &Subject) -> bool {
+        let (spec, main) = (&source.spec, source.target.main());
+        let is_coming = self.awaits_chunks() || (!self.has_requested(main.id) && main.has_surfaces());
+        spec.shards.is_some() && !spec.cuts_surface() && !self.has_solids() && is_coming
+    }
+
+    pub fn chunk_positions(&self) -> Vec<Vec3> {
+        self.ready.iter().flat_map(|layer| layer.cloud.renderer.chunk_positions()).collect()
     }
 
     /// Whether it has voxels or chunks, and not only loose dots.
@@ -267,41 +299,6 @@ impl<B: Dots> Layers<B> {
 
 fn seed_of(source: &Subject) -> u64 {
     source.front.field().settings.seed
-}
-
-fn make_chunks<B: Dots>(
-    source: &Subject,
-    sections: &[&Section],
-    cx: Context,
-    batches: impl Fn(Input) -> Vec<B>,
-) -> Option<Layer<B>> {
-    let (section, posed) = (sections[0], &sections[0].posed);
-    let pieces = Some(chunks::split(posed.body(), section.probes())).filter(|pieces| !pieces.is_empty())?;
-    let ranks: Vec<f32> = pieces.iter().map(|chunk| chunk.rank(&source.front.field(), posed)).collect();
-    // In a morph, each lands on one of the destination's probes.
-    let landings = sections[1..]
-        .iter()
-        .map(|section| Sample { sites: section.probes().sites.clone(), ..Sample::default() });
-    let ends: Vec<_> =
-        [chunks::pivots(&pieces)].into_iter().chain(landings).map(Arc::new).map(SampledEnd::new).collect();
-    let samples: Vec<_> = ends.iter().map(|end| Arc::clone(&end.sample)).collect();
-    let gone = match source.spec.surface {
-        SurfaceSpec::Cut { .. } => Some(ranks.clone()),
-        SurfaceSpec::Voxels => Some(vec![0.0; ranks.len()]),
-        SurfaceSpec::Chunks => None,
-    };
-    let cut = cx.resources.draws().then_some(&*source.front.cut);
-    let renderer = Chunks::new(&pieces, &samples[0], gone.as_deref(), section, cut, &cx.resources.assets);
-    let batches = batches(Input {
-        sections,
-        samples: &samples,
-        chunk_ranks: Some(ranks),
-        style: PIVOT_STYLE,
-        wind: source.spec.chunks.as_ref()?.wind,
-        seed: seed_of(source),
-    });
-    let cloud = Cloud { batches, role: Role::Pivot, renderer: Renderer::Chunks(renderer) };
-    Some(Layer::new(LayerKind::Chunks, cloud, sections, ends, None, Grant::default()))
 }
 
 pub fn render_settings(subject: &Subject, section: &Section) -> RenderSettings {

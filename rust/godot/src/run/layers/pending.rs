@@ -1,5 +1,6 @@
 //! A layer on its way from a request to a sample that is ready to be drawn.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use dissolve_core::budget::Share;
@@ -11,7 +12,7 @@ use super::LayerKind;
 use super::allowance::Grant;
 use super::requery::Requery;
 use crate::run::{Context, Resources, SimBudget, Subject};
-use crate::scene::{Sampling, Section, SectionId};
+use crate::scene::{Sampling, Section, SectionId, ShardModel};
 use crate::surface::SpotQuery;
 
 /// A window that is minimised draws no frames, so a query is given up after this many steps.
@@ -23,6 +24,8 @@ pub(super) struct Pending {
     pub sections: Vec<SectionId>,
     /// `None` for chunks, which need no sample.
     pub dots: Option<PendingDots>,
+    /// For shards, once they have been asked for. That waits for a step, as the front may yet be aimed.
+    pub shards: Option<Rc<ShardModel>>,
 }
 
 pub(super) struct PendingDots {
