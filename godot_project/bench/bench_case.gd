@@ -85,6 +85,14 @@ func model(title: String) -> Node3D:
 	return scene
 
 
+func packed(original: Node) -> PackedScene:
+	for node in original.find_children("*", "", true, false):
+		node.owner = original
+	var scene := PackedScene.new()
+	scene.pack(original)
+	return scene
+
+
 ## Waits for a sample that is being made on another thread.
 func until_dots(controller: DissolveController) -> void:
 	while controller.get_dot_positions().is_empty():

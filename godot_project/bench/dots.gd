@@ -195,7 +195,9 @@ func _on_level(has_stairs: bool) -> void:
 
 
 func bench_level() -> void:
-	await _against_plain({"Landing on flat ground": _on_level.bind(false), "Landing on stairs": _on_level.bind(true)})
+	await _against_plain(
+		{"Landing on flat ground": _on_level.bind(false), "Landing on stairs": _on_level.bind(true)}
+	)
 
 
 func _voxels(target: Node3D) -> void:

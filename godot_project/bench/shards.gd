@@ -10,36 +10,41 @@ func _shards(count: int, settings: Dictionary = {}) -> DissolveEffect:
 	return lasting(0, {chunks_enabled = true, chunk_count = count, dots_enabled = false}.merged(settings))
 
 
-## The part of `mesh` that is nearer to `point` than to any of the `others`, by the engine's CSG.
-func _csg_cell(mesh: Mesh, point: Vector3, others: PackedVector3Array) -> CSGMesh3D:
+## The space around `mesh` that is nearer to `point` than to any of the `others`.
+func _cell(point: Vector3, mesh: Mesh, others: PackedVector3Array) -> Mesh:
 	var planes := Geometry3D.build_box_planes(mesh.get_aabb().size)
 	for other in others:
 		if other != point:
 			planes.append(Plane((other - point).normalized(), (other + point) / 2.0))
-	var shape := ConvexPolygonShape3D.new()
-	shape.points = Geometry3D.compute_convex_mesh_points(planes)
-	var faces := shape.get_debug_mesh()
 	var solid := ArrayMesh.new()
-	solid.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, _hull_arrays(faces.surface_get_arrays(0)[0], planes))
-	var whole: CSGMesh3D = with(CSGMesh3D.new(), {mesh = mesh})
-	whole.add_child(with(CSGMesh3D.new(), {mesh = solid, operation = CSGShape3D.OPERATION_INTERSECTION}))
-	return whole
+	solid.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, _hull_arrays(planes))
+	return solid
 
 
-## A fan of triangles on each of `planes`, through those of `points` that lie in it.
-func _hull_arrays(points: PackedVector3Array, planes: Array[Plane]) -> Array:
+## The engine builds them at the end of the frame.
+func _intersect(mesh: Mesh, cells: Array) -> void:
+	for cell: Mesh in cells:
+		var whole: CSGMesh3D = with(CSGMesh3D.new(), {mesh = mesh})
+		whole.add_child(with(CSGMesh3D.new(), {mesh = cell, operation = CSGShape3D.OPERATION_INTERSECTION}))
+		add_child(whole)
+
+
+## A fan of triangles on each face of the solid within `planes`.
+func _hull_arrays(planes: Array[Plane]) -> Array:
+	var points := Geometry3D.compute_convex_mesh_points(planes)
 	var corners := PackedVector3Array()
 	for plane in planes:
 		var ring: Array[Vector3] = []
 		var middle := Vector3.ZERO
 		for point in points:
-			if plane.has_point(point, 0.0001) and not point in ring:
+			if plane.has_point(point, 0.00001):
 				ring.append(point)
 				middle += point
 		if ring.size() >= 3:
 			middle /= ring.size()
 			var first := ring[0] - middle
-			var angle := func(point: Vector3) -> float: return first.signed_angle_to(point - middle, plane.normal)
+			var angle := func(point: Vector3) -> float:
+				return first.signed_angle_to(point - middle, plane.normal)
 			ring.sort_custom(func(a: Vector3, b: Vector3) -> bool: return angle.call(a) > angle.call(b))
 			for index in range(2, ring.size()):
 				corners.append_array([ring[0], ring[index - 1], ring[index]])
@@ -64,32 +69,35 @@ func bench_against_csg() -> void:
 	var idle := (await frame_times(3))[2]
 	var middles := controller.get_chunk_positions()
 	controller.stop()
-	var cells := Node3D.new()
-	for middle in middles:
-		cells.add_child(_csg_cell(target.mesh, middle, middles))
-	var building: Array[Callable] = [add_child.bind(cells)]
-	var frames := await frame_times(2, func() -> void: (building.pop_back() if building else is_inside_tree).call())
-	for cell: CSGMesh3D in cells.get_children():
+	var cells := Array(middles).map(_cell.bind(target.mesh, middles))
+	var frames := await frame_times(1, _intersect.bind(target.mesh, cells))
+	for cell: CSGMesh3D in find_children("*", "CSGMesh3D", false, false):
 		if cell.get_meshes()[1].get_surface_count() == 0:
 			push_error("CSG has made an empty cell")
 	var peer := "CSG, for the cells around their middles"
-	row("%d shards of a torus of 4,096 triangles" % middles.size(), median(times), peer, (frames.max() - idle) / 1000.0, "ms")
+	row(
+		"%d shards of a torus of 4,096 triangles" % middles.size(),
+		median(times),
+		peer,
+		(frames.max() - idle) / 1000.0,
+		"ms"
+	)
 
 
-## The median microseconds that starting `effect` on a fresh copy of `original` adds to its frame, and to the worst after.
-func _start_cost(original: Node3D, effect: DissolveEffect) -> Array:
-	var times: Array[Array] = [[], []]
+## The median microseconds that starting `effect` on a fresh copy of `original` adds to its frame.
+func _start_cost(original: Node3D, effect: DissolveEffect) -> float:
+	var scene := packed(original)
+	sim.prewarm(original, effect)
+	await frame_times(10)
+	var times: Array[float] = []
 	for repeat in 21:
-		var copy: Node3D = original.duplicate()
+		var copy: Node3D = scene.instantiate()
 		add_child(copy)
 		var idle := (await frame_times(3))[2]
-		var starts: Array[Callable] = [sim.play.bind(copy, effect)]
-		var frames := await frame_times(4, func() -> void: (starts.pop_back() if starts else is_inside_tree).call())
-		times[0].append(frames[0] - idle)
-		times[1].append(frames.slice(1).max() - idle)
+		times.append((await frame_times(1, sim.play.bind(copy, effect)))[0] - idle)
 		copy.free()
 		sim.stop_all()
-	return times.map(median)
+	return median(times)
 
 
 func bench_cached() -> void:
@@ -97,9 +105,9 @@ func bench_cached() -> void:
 	for title: String in targets:
 		var plain := await _start_cost(targets[title], DissolveEffect.new())
 		var cached := await _start_cost(targets[title], _shards(CELLS, {duration = 1.2}))
-		row("A cached break of a %s, in its frame" % title, cached[0], "a plain play()", plain[0], "µs")
+		row("A cached break of a %s, in its frame" % title, cached, "a plain play()", plain, "µs")
 		var preset := await _start_cost(targets[title], DissolveEffect.preset("shatter"))
-		row("The same with the shatter preset", preset[0], "a plain play()", plain[0], "µs")
+		row("The same with the shatter preset", preset, "a plain play()", plain, "µs")
 
 
 func bench_dense_model() -> void:
@@ -123,7 +131,13 @@ func bench_dense_model() -> void:
 		times[2].append((last - started) / 1000.0)
 		board.free()
 	var peer := "doing it all at once"
-	row("The most that breaking 178,000 triangles adds to a frame", median(times[1]), peer, median(times[0]), "ms")
+	row(
+		"The most that breaking 178,000 triangles adds to a frame",
+		median(times[1]),
+		peer,
+		median(times[0]),
+		"ms"
+	)
 	row("The time until they break", median(times[2]), peer, median(times[0]), "ms")
 
 
@@ -136,11 +150,15 @@ func _falling_cost(start: Callable) -> float:
 
 
 func _drop_bodies(parent: Node, places: PackedVector3Array) -> void:
-	var rock: SphereMesh = with(SphereMesh.new(), {radius = 0.11, height = 0.22, radial_segments = 5, rings = 2})
+	var rock: SphereMesh = with(
+		SphereMesh.new(), {radius = 0.11, height = 0.22, radial_segments = 5, rings = 2}
+	)
 	var shape := rock.create_convex_shape()
 	for place in places:
 		var velocity := (place - Stairs.TOP).normalized() * 2.0
-		var body: RigidBody3D = with(RigidBody3D.new(), {position = place, linear_velocity = velocity, continuous_cd = true})
+		var body: RigidBody3D = with(
+			RigidBody3D.new(), {position = place, linear_velocity = velocity, continuous_cd = true}
+		)
 		body.add_child(with(CollisionShape3D.new(), {shape = shape}))
 		body.add_child(with(MeshInstance3D.new(), {mesh = rock}))
 		parent.add_child(body)
@@ -167,4 +185,10 @@ func bench_falling() -> void:
 		add_child(pile)
 		costs[1].append(await _falling_cost(_drop_bodies.bind(pile, places)))
 		pile.free()
-	row("A frame of a crate's shards on stairs", median(costs[0]), "as many RigidBody3Ds", median(costs[1]), "µs")
+	row(
+		"A frame of a crate's shards on stairs",
+		median(costs[0]),
+		"as many RigidBody3Ds",
+		median(costs[1]),
+		"µs"
+	)

@@ -53,11 +53,7 @@ func bench_first_effect() -> void:
 
 
 func bench_repeat() -> void:
-	var original := model("knight")
-	for node in original.find_children("*", "", true, false):
-		node.owner = original
-	var scene := PackedScene.new()
-	scene.pack(original)
+	var scene := packed(model("knight"))
 	var effect := DissolveEffect.new()
 	var starts := {
 		"A repeat play() on a character": func(target: Node3D) -> void: sim.play(target, effect),

@@ -29,7 +29,9 @@ static func crate(side: float = 0.8) -> StaticBody3D:
 	var grain := GradientTexture2D.new()
 	grain.gradient = Gradient.new()
 	grain.gradient.offsets = [0.0, 0.06, 0.5, 0.94, 1.0]
-	grain.gradient.colors = [Color("2e1c0d"), Color("9a6733"), Color("b07d45"), Color("8f5d2c"), Color("2e1c0d")]
+	grain.gradient.colors = [
+		Color("2e1c0d"), Color("9a6733"), Color("b07d45"), Color("8f5d2c"), Color("2e1c0d")
+	]
 	grain.fill_to = Vector2(0.0, 0.125)
 	grain.repeat = GradientTexture2D.REPEAT
 	var wood := StandardMaterial3D.new()
@@ -43,7 +45,9 @@ static func crate(side: float = 0.8) -> StaticBody3D:
 
 ## The height of what is under `point`.
 func height_under(point: Vector3) -> float:
-	var under := boxes.filter(func(box: AABB) -> bool: return box.has_point(Vector3(point.x, box.position.y, point.z)))
+	var under := boxes.filter(
+		func(box: AABB) -> bool: return box.has_point(Vector3(point.x, box.position.y, point.z))
+	)
 	return under.map(func(box: AABB) -> float: return box.end.y).max()
 
 

@@ -40,17 +40,30 @@ func _check_crate_on_stairs(is_hollow):
 	# A shard may lie on others, or over an edge.
 	var is_held = func(shard):
 		var has_under = func(other): return other.y < shard.y and other.distance_to(shard) < 0.4
-		return stairs.boxes.any(func(box): return box.grow(0.25).has_point(shard)) or Array(shards).any(has_under)
-	var lost = Array(shards).filter(func(shard): return clearance.call(shard) < 0.0 or not is_held.call(shard))
+		return (
+			stairs.boxes.any(func(box): return box.grow(0.25).has_point(shard))
+			or Array(shards).any(has_under)
+		)
+	var lost = Array(shards).filter(
+		func(shard): return clearance.call(shard) < 0.0 or not is_held.call(shard)
+	)
 	check(dots.size() > 500 and shards.size() > 24, "dots and shards are left")
 	check_between(astray, 0, 0.01 * dots.size(), "the dots in the level or in the air")
 	check_equal(lost, [], "the shards in the level or in the air")
 	for points in [Array(dots), Array(shards)]:
 		check(points.any(func(at): return at.y < 0.3 and at.z > 1.0), "some have fallen off the ledge")
-		check(points.any(func(at): return at.x > 0.0 and at.z < 1.0 and at.y < 1.2), "some have taken the stairs")
+		check(
+			points.any(func(at): return at.x > 0.0 and at.z < 1.0 and at.y < 1.2),
+			"some have taken the stairs"
+		)
 		check(points.any(func(at): return at.y > 1.2), "some are on the landing")
 		check(points.all(func(at): return at.z > -1.0 or absf(at.x) > 3.0), "none has passed the wall")
-	figure("of a crate on stairs, %d of %d dots and %d of %d shards are astray" % [astray, dots.size(), lost.size(), shards.size()])
+	figure(
+		(
+			"of a crate on stairs, %d of %d dots and %d of %d shards are astray"
+			% [astray, dots.size(), lost.size(), shards.size()]
+		)
+	)
 
 
 func test_a_crate_breaks_down_stairs_and_off_a_ledge():
@@ -74,7 +87,9 @@ func test_a_wall_with_one_side_stops_dots():
 		var shape = Make.with(QuadMesh.new(), {size = Vector2(20, 20)}).create_trimesh_shape()
 		var wall = add(StaticBody3D.new(), Vector3.FORWARD * distance)
 		wall.add_child(Make.with(CollisionShape3D.new(), {shape = shape}))
-		var dots = await _dots_after_falling(add(Make.box()), {drift = Vector3.FORWARD * 4.0, dot_ease_in = 0.2})
+		var dots = await _dots_after_falling(
+			add(Make.box()), {drift = Vector3.FORWARD * 4.0, dot_ease_in = 0.2}
+		)
 		check_between(Make.bounds(dots).position.z, -distance, 0.1 - distance, "the furthest dot")
 		wall.free()
 
@@ -82,7 +97,9 @@ func test_a_wall_with_one_side_stops_dots():
 func test_only_colliders_in_the_mask_count():
 	add(Make.block(FLOOR)).collision_layer = 4
 	add(Make.block(AABB(FLOOR.position + Vector3.UP, FLOOR.size)))
-	check_near(_heights(await _dots_after_falling(add(Make.box()))), Vector2(-1, -1), 0.001, "the dots on layer 1")
+	check_near(
+		_heights(await _dots_after_falling(add(Make.box()))), Vector2(-1, -1), 0.001, "the dots on layer 1"
+	)
 	var dots = await _dots_after_falling(add(Make.box()), {collision_mask = 4})
 	check_near(_heights(dots), Vector2(-2, -2), 0.001, "the dots on layer 3")
 
@@ -104,7 +121,9 @@ func test_the_targets_own_colliders_do_not_count():
 	var prop = Make.with(Make.box(), {position = -level.position})
 	level.add_child(prop)
 	level.add_child(Make.with(CollisionShape3D.new(), {shape = BoxShape3D.new(), position = prop.position}))
-	check_near(_heights(await _dots_after_falling(prop)), Vector2(-2, -2), 0.001, "a prop in the level's body")
+	check_near(
+		_heights(await _dots_after_falling(prop)), Vector2(-2, -2), 0.001, "a prop in the level's body"
+	)
 
 
 func test_shards_stack_come_to_rest_and_follow_a_floor_that_goes():
@@ -114,9 +133,13 @@ func test_shards_stack_come_to_rest_and_follow_a_floor_that_goes():
 	await seconds(5.0)
 	var resting = controller.get_chunk_positions()
 	check_equal(sim.get_statistics().bodies, resting.size(), "the bodies")
-	check(_heights(resting).x > -0.5 and _heights(resting).y > -0.15, "they lie on the shelf and on each other")
+	check(
+		_heights(resting).x > -0.5 and _heights(resting).y > -0.15, "they lie on the shelf and on each other"
+	)
 	await seconds(0.5)
-	check_between(Make.furthest_stray(controller.get_chunk_positions(), resting), 0.0, 0.009, "how far any moves")
+	check_between(
+		Make.furthest_stray(controller.get_chunk_positions(), resting), 0.0, 0.009, "how far any moves"
+	)
 	shelf.free()
 	await seconds(2.0)
 	check_near(Make.mean(controller.get_chunk_positions()).y, -1.7, 0.3, "their mean height on the floor")
@@ -151,10 +174,17 @@ func test_landed_shards_come_home_and_fall_again():
 		check(_heights(controller.get_chunk_positions()).y < -1.0, "they have fallen")
 		controller.progress = 0.001
 		await seconds(0.25)
-		check_between(Make.mean(controller.get_chunk_positions()).y, -1.5, -0.05, "their height on the way back")
+		check_between(
+			Make.mean(controller.get_chunk_positions()).y, -1.5, -0.05, "their height on the way back"
+		)
 		check_equal(sim.get_statistics().bodies, 0, "the bodies on the way back")
 		await seconds(0.4)
-		check_between(Make.furthest_stray(controller.get_chunk_positions(), homes), 0.0, 0.001, "how far any is from home")
+		check_between(
+			Make.furthest_stray(controller.get_chunk_positions(), homes),
+			0.0,
+			0.001,
+			"how far any is from home"
+		)
 
 
 func test_bodies_end_with_their_shards_when_the_target_is_freed():
@@ -174,7 +204,10 @@ func test_a_volume_drops_dots_and_shards_on_the_level():
 		return
 	add(Make.block(FLOOR))
 	var wall = add(Make.box(Make.paint(), Vector3(6, 2, 0.2)))
-	add(Make.volume([wall], {effect = Make.falling(SHARDS.merged({chunk_count = 80}, true))}), Vector3.RIGHT * 2)
+	add(
+		Make.volume([wall], {effect = Make.falling(SHARDS.merged({chunk_count = 80}, true))}),
+		Vector3.RIGHT * 2
+	)
 	await seconds(1.0)
 	check_between(sim.get_statistics().bodies, 1, 16, "the shards that it has knocked out")
 
@@ -183,7 +216,9 @@ func test_shards_beyond_the_limit_of_bodies_land_as_dots():
 	add(Make.block(FLOOR))
 	expect_message("at most 1024 shards, of 31 effects")
 	var effect = Make.falling(SHARDS.merged({chunk_count = 2}, true))
-	var controllers = range(33).map(func(index): return sim.play(add(Make.box(), Vector3(index % 6, 0, index / 6) * 2), effect))
+	var controllers = range(33).map(
+		func(index): return sim.play(add(Make.box(), Vector3(index % 6, 0, index / 6) * 2), effect)
+	)
 	await seconds(2.0)
 	check_equal(sim.get_statistics().bodies, 62, "the bodies")
 	for controller in controllers:

@@ -28,7 +28,15 @@ func test_they_leave_in_the_order_of_the_field_and_shed_dust_as_they_do():
 	var loose = shards.filter(func(at): return at.z > 0.5)
 	check_near(loose.size(), homes.size() / 2.0, 8, "the loose shards")
 	check(loose.all(func(at): return at.x < 0.15), "those on the left have gone")
-	var nearest = func(dot): return homes.reduce(func(a, b): return a if (a - dot).slide(Vector3.BACK).length() < (b - dot).slide(Vector3.BACK).length() else b)
+	var nearest = func(dot):
+		return homes.reduce(
+			func(a, b):
+				return (
+					a
+					if (a - dot).slide(Vector3.BACK).length() < (b - dot).slide(Vector3.BACK).length()
+					else b
+				)
+		)
 	var dust = Array(controller.get_dot_positions())
 	var from_loose = dust.filter(func(dot): return shards[homes.find(nearest.call(dot))].z > 0.5)
 	check(dust.size() > 1000 and from_loose.size() > 0.9 * dust.size(), "their dust has gone with them")
@@ -45,7 +53,9 @@ func test_each_way_of_playing_ends_once_and_takes_over():
 	var box = add(Make.box())
 	var other = add(Make.ball(), Vector3.RIGHT * 3)
 	var effect = Make.shards({burst_speed = 2.0})
-	for start in [sim.play.bind(box, effect), sim.play_backwards.bind(box, effect), sim.morph.bind(box, other, effect)]:
+	for start in [
+		sim.play.bind(box, effect), sim.play_backwards.bind(box, effect), sim.morph.bind(box, other, effect)
+	]:
 		var controller = start.call()
 		var results = record(controller)
 		await frames(6)
@@ -61,7 +71,9 @@ func test_each_way_of_playing_ends_once_and_takes_over():
 
 func test_a_mesh_with_no_area_breaks_by_part():
 	var points = {Mesh.ARRAY_VERTEX: PackedVector3Array([Vector3.ZERO, Vector3.UP])}
-	var controller = sim.play(add(Make.instance(Make.from_arrays(points, Mesh.PRIMITIVE_LINES))), Make.shards())
+	var controller = sim.play(
+		add(Make.instance(Make.from_arrays(points, Mesh.PRIMITIVE_LINES))), Make.shards()
+	)
 	var results = record(controller)
 	await until_finished(controller)
 	check_equal(results, [true], "how it ends")

@@ -1,7 +1,6 @@
 extends "res://tests/support/case.gd"
 ## Effect after effect on fresh targets leaves nothing behind.
 
-
 const Memory := preload("res://common/memory.gd")
 
 var most_bodies = 0
@@ -30,7 +29,9 @@ func _churn(count):
 			)
 			effect.surface_enabled = index % 3 > 0
 			if index % 10 == 0:
-				Make.with(effect, {chunk_count = 6, floor_mode = DissolveEffect.FLOOR_LEVEL, dot_lifetime = 0.1})
+				Make.with(
+					effect, {chunk_count = 6, floor_mode = DissolveEffect.FLOOR_LEVEL, dot_lifetime = 0.1}
+				)
 			if index % 7 == 6:
 				sim.morph(targets[-1], targets[-2], effect)
 			else:

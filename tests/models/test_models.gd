@@ -141,4 +141,9 @@ func test_each_is_whole_before_it_breaks_and_after_it_closes():
 		check_between(changed.max(), 0.0, 0.02, "the share of %s that its shards change" % title)
 		worst = [maxf(worst[0], changed[0]), maxf(worst[1], changed[1])]
 		model.free()
-	figure("shards change at most %.2f%% of a model's pixels, and %.2f%% once back" % [100 * worst[0], 100 * worst[1]])
+	figure(
+		(
+			"shards change at most %.2f%% of a model's pixels, and %.2f%% once back"
+			% [100 * worst[0], 100 * worst[1]]
+		)
+	)

@@ -2,7 +2,9 @@ extends "res://tests/support/case.gd"
 ## How Voronoi shards are drawn.
 
 const JUST_OPEN := 1e-6
-const SWEEP := {pattern = DissolveEffect.PATTERN_AXIS, pattern_axis = Vector3.FORWARD, pattern_roughness = 0.0}
+const SWEEP := {
+	pattern = DissolveEffect.PATTERN_AXIS, pattern_axis = Vector3.FORWARD, pattern_roughness = 0.0
+}
 ## Unshaded, and coloured by where a vertex is in its mesh.
 const BY_PLACE := """shader_type spatial; render_mode unshaded%s; varying vec3 place;
 void vertex() { place = VERTEX; %s }
@@ -20,10 +22,13 @@ func _draw_calls():
 
 func test_they_keep_textures_normals_vertex_colours_and_pose():
 	var bumps = Make.texture(16, func(uv): return Color(uv.x, uv.y, 1.0))
-	var ball = Make.ball(Make.paint({albedo_texture = Make.quartered(), normal_enabled = true, normal_texture = bumps}), 0.4)
+	var ball = Make.ball(
+		Make.paint({albedo_texture = Make.quartered(), normal_enabled = true, normal_texture = bumps}), 0.4
+	)
 	var tinted = Make.from_arrays(
 		{
-			Mesh.ARRAY_VERTEX: PackedVector3Array([Vector3(0.4, -0.9, 0), Vector3(0.7, -0.2, 0), Vector3(1, -0.9, 0)]),
+			Mesh.ARRAY_VERTEX:
+			PackedVector3Array([Vector3(0.4, -0.9, 0), Vector3(0.7, -0.2, 0), Vector3(1, -0.9, 0)]),
 			Mesh.ARRAY_COLOR: PackedColorArray([Color.RED, Color.GREEN, Color.BLUE])
 		}
 	)
@@ -90,7 +95,9 @@ func test_broken_faces_take_the_interior_colour_or_material():
 	var is_cyan = func(color): return color.r < 0.1 and color.g > 0.5 and color.b > 0.5
 	var box = add(Make.box(Make.flat(Color.GREEN), Vector3.ONE * 0.8))
 	for material in [null, Make.flat(Color.RED)]:
-		var apart = {chunk_interior_material = material, burst_speed = 2.0, dot_lifetime = 2.0, duration = 0.01}
+		var apart = {
+			chunk_interior_material = material, burst_speed = 2.0, dot_lifetime = 2.0, duration = 0.01
+		}
 		var controller = sim.play(box, Make.shards(apart))
 		await seconds(0.4)
 		var picture = await grab()
@@ -103,7 +110,10 @@ func test_a_thin_shell_shows_the_interior_colour_on_its_back():
 	light_flatly()
 	var sheet = add(Make.with(Make.quad(Make.flat(Color.GREEN), 1.5), {rotation = Vector3(0, PI, 0)}))
 	var picture = await grab_at(sim.erode(sheet, Make.shards({dot_lifetime = 9.0})), 1.0)
-	check(picture.covered() > 6000 and picture.count_like(Color.GREEN) == 0, "its back is drawn, and is not its front")
+	check(
+		picture.covered() > 6000 and picture.count_like(Color.GREEN) == 0,
+		"its back is drawn, and is not its front"
+	)
 
 
 func test_they_burn_away_at_the_end_and_close_backwards():
@@ -114,7 +124,10 @@ func test_they_burn_away_at_the_end_and_close_backwards():
 	var controller = sim.play(box, effect)
 	await seconds(0.89)
 	var picture = await grab()
-	check(picture.count_like(Color.RED, 0.3) > 100 and picture.count_like(Color.BLUE) < 0.7 * whole.covered(), "it burns")
+	check(
+		picture.count_like(Color.RED, 0.3) > 100 and picture.count_like(Color.BLUE) < 0.7 * whole.covered(),
+		"it burns"
+	)
 	await until_finished(controller)
 	check_equal((await grab()).covered(), 0, "the pixels at the end")
 	controller = sim.play_backwards(box, Make.shards({duration = 0.6, burst_speed = 2.0, dot_lifetime = 2.0}))
@@ -134,11 +147,17 @@ func test_they_move_whatever_a_shader_does_with_its_vertices():
 	}
 	for mode in ways:
 		var ball = add(Make.ball(Make.shaded(BY_PLACE % [mode, ways[mode]]), 0.25))
-		var controller = sim.play(ball, Make.shards({duration = 0.01, drift = Vector3.RIGHT * 2.0, dot_lifetime = 9.0, chunk_count = 1}))
+		var controller = sim.play(
+			ball,
+			Make.shards({duration = 0.01, drift = Vector3.RIGHT * 2.0, dot_lifetime = 9.0, chunk_count = 1})
+		)
 		await seconds(0.3)
 		var picture = await grab()
 		check_equal(picture.columns(0, 68).covered(), 0, "the pixels left behind with '%s'" % mode)
-		check(picture.count_like(Color.GREEN) > 20 and picture.count_like(Color.RED) > 20, "it keeps its colours")
+		check(
+			picture.count_like(Color.GREEN) > 20 and picture.count_like(Color.RED) > 20,
+			"it keeps its colours"
+		)
 		controller.stop()
 		ball.free()
 
@@ -171,7 +190,10 @@ func test_they_cross_over_in_a_morph():
 	var source = add(Make.ball(Make.flat(Color.GREEN), 0.25), Vector3.LEFT * 0.7)
 	var destination = add(Make.ball(Make.flat(Color.RED), 0.25), Vector3.RIGHT * 0.7)
 	var controller = sim.morph(source, destination, Make.shards({turbulence = 0.0}))
-	check((await grab_at(controller, 0.5)).columns(40, 88).count_like(Color.GREEN) > 50, "shards are between the ends")
+	check(
+		(await grab_at(controller, 0.5)).columns(40, 88).count_like(Color.GREEN) > 50,
+		"shards are between the ends"
+	)
 	await until_finished(controller)
 	var picture = await grab()
 	check_equal(picture.count_like(Color.RED), picture.covered(), "the pixels of the destination")

@@ -43,7 +43,7 @@
 #endif
 	}
 	float _depth = _burn > 0.0 ? (_key - mix(-0.36, 0.3, _burn)) * dissolve_front.y : 10000.0;
-	_strength = min(8.0 * abs(_burn), 1.0);
+	_strength = min(max(8.0 * _burn, -1.5 * _burn), 1.0);
 #else
 	float _depth = (_key - dissolve_front.x) * dissolve_front.y;
 #endif

@@ -78,7 +78,7 @@ pub(super) fn fill(
     for hole in &holes {
         holes_of[outlines.iter().position(|(_, outline)| chart.encloses(outline, hole.1[0]))?].push(hole);
     }
-    let cap = |((mut area, mut points), holes): ((f64, Vec<DVec3>), Vec<&(f64, Vec<DVec3>)>)| {
+    let cap = |((mut area, mut points), holes): (Ring, Vec<&Ring>)| {
         let (mut starts, mut indices) = (Vec::new(), Vec::<u32>::new());
         for (hole_area, hole) in holes {
             starts.push(points.len() as u32);
@@ -98,6 +98,8 @@ pub(super) fn fill(
     outlines.into_iter().zip(holes_of).map(cap).collect()
 }
 
+/// With its area.
+type Ring = (f64, Vec<DVec3>);
 type Paths = Vec<Vec<DVec3>>;
 
 /// Joins `segments` end to end, into chains that end on the face's border, and rings.

@@ -5,7 +5,7 @@ use glam::{Mat3, Quat, Vec3};
 /// A thinner hull would pass through floors. It is a share of the hull's radius.
 const LEAST_THICKNESS: f32 = 0.12;
 /// Points that are nearer than this share of the radius count as one.
-const LEAST_EDGE: f32 = 0.1;
+const LEAST_EDGE: f32 = 0.22;
 
 /// The furthest of `points` in each of 26 directions. There must be some.
 pub(super) fn extremes(points: &[Vec3]) -> Vec<Vec3> {

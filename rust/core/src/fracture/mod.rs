@@ -55,11 +55,11 @@ pub struct Request {
 
 impl Request {
     /// To the space in which cells are not stretched.
-    fn to_cells(&self, point: Vec3) -> DVec3 {
+    fn to_cells(self, point: Vec3) -> DVec3 {
         point.as_dvec3() / self.stretch.as_dvec3()
     }
 
-    fn to_frame(&self, point: DVec3) -> Vec3 {
+    fn to_frame(self, point: DVec3) -> Vec3 {
         (point * self.stretch.as_dvec3()).as_vec3()
     }
 }

@@ -14,7 +14,7 @@ pub const SHRUNK: f32 = 0.955;
 const CRACK_LEAD: f32 = 0.45;
 const CRACK_OPENING: f32 = 0.05;
 /// The share of its life by which a shard's caps have cooled, and that from which it burns.
-const COOLED: f32 = 0.1;
+const COOLED: f32 = 0.14;
 const BURNING: f32 = 0.8;
 /// Radians for each of its radii that a shard travels.
 const ROLL: f32 = 0.4;

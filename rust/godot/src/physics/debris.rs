@@ -99,7 +99,7 @@ impl Debris {
             let travel = shard.read(delta);
             let is_due = travel > 0.0
                 || shard.body.is_none()
-                || self.ticks.get().wrapping_add(index as u32) % TICKS_AT_REST == 0;
+                || self.ticks.get().wrapping_add(index as u32).is_multiple_of(TICKS_AT_REST);
             if let Some(queries) = queries.as_mut().filter(|_| is_due) {
                 let reach = Bounds::around([shard.places[1].1])
                     .grown(1.5 * shard.launch.radius + TICKS_AHEAD * travel);
