@@ -138,6 +138,10 @@ func test_every_setting_of_an_effect():
 		attraction_strength = 1.0
 	}
 	var use = func(effect, what):
+		if effect.chunk_count > 512:
+			# The dust of so many shards waits for a worker, unless they are cut beforehand.
+			range(4).map(func(_call): expect_message("the most is 512"))
+			sim.prewarm(ends[0], effect)
 		for start in [
 			sim.play, sim.play_backwards, func(source, settings): return sim.morph(source, ends[1], settings)
 		]:
