@@ -5,7 +5,18 @@ const Arguments := preload("res://common/arguments.gd")
 
 ## The start comes first, while nothing is cached, and memory next, while little has been freed.
 const GROUPS: Array[String] = [
-	"start", "memory", "dots", "crowds", "parts", "shards", "volumes", "rest", "surface", "scaling", "helpers"
+	"start",
+	"memory",
+	"dots",
+	"crowds",
+	"parts",
+	"shards",
+	"volumes",
+	"gameplay",
+	"rest",
+	"surface",
+	"scaling",
+	"helpers"
 ]
 
 

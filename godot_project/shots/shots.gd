@@ -4,6 +4,7 @@ extends Node
 
 const Arguments := preload("res://common/arguments.gd")
 const Models := preload("res://common/models.gd")
+const Props := preload("res://gallery/playground/props.gd")
 const Stairs := preload("res://common/stairs.gd")
 const Studio := preload("res://shots/studio.gd")
 
@@ -138,6 +139,52 @@ func _shoot_level() -> Array[Image]:
 		var duration := DissolveEffect.preset(preset).duration
 		var shares: Array[float] = [0.27, 0.75, 1.0 + 0.25 / duration, 1.0 + 0.7 / duration, 3.0 / duration]
 		frames.append_array(await _strip(target, preset, preset, false, shares))
+	return frames
+
+
+func _shoot_gameplay() -> Array[Image]:
+	_open(Vector2i(300, 360))
+	_studio.camera.look_at_from_position(Vector3(1.1, 1.7, 3.4), Vector3(0, 1.0, 0))
+	var knight := _studio.cast("knight")
+	var frames: Array[Image] = []
+	var random := RandomNumberGenerator.new()
+	random.seed = 4
+	for shot in 24:
+		var point := Vector3(random.randf_range(-0.45, 0.55), random.randf_range(0.5, 1.9), 0.7)
+		_studio.sim.hit(knight, point, random.randf_range(0.06, 0.1), DissolveEffect.preset("wound"))
+		var frame := await _studio.film([0.13], "hit()" if shot == 1 else "")
+		if shot in [1, 8, 23]:
+			frames.append_array(frame)
+	frames.append_array(await _studio.film([2.0], "cooled"))
+	var burn := DissolveEffect.preset("enemy_burn_death")
+	burn.light_enabled = true
+	_studio.sim.play(knight, burn)
+	frames.append_array(await _studio.film([0.4], "play(), with a light"))
+	frames.append_array(await _behind_a_wall())
+	return frames
+
+
+func _behind_a_wall() -> Array[Image]:
+	_open(Vector2i(300, 360))
+	var knight := _studio.cast("knight", 1.6)
+	var volume := DissolveVolume3D.new()
+	volume.shape = DissolveVolume3D.SHAPE_SIGHT_LINE
+	knight.add_child(volume)
+	for z: float in [1.3, -1.2]:
+		var wall := Props.wall()
+		wall.position = Vector3(0, 1.2, z)
+		_studio.add_child(wall)
+	var frames: Array[Image] = []
+	for eye: Vector3 in [
+		Vector3(0, 1.5, 7),
+		Vector3(2, 2.5, 6.5),
+		Vector3(-2, 4.5, 5.5),
+		Vector3(0.5, 6.5, 4),
+		Vector3(6, 3, 3.5)
+	]:
+		_studio.camera.look_at_from_position(eye, Vector3(0, 0.9, 0))
+		await _studio.film([0.1])
+		frames.append_array(await _studio.film([0.1], "" if frames else "a sight line"))
 	return frames
 
 

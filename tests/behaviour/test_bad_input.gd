@@ -267,5 +267,5 @@ func test_limits_are_refused_before_anything_is_read():
 
 func test_an_unknown_preset_lists_the_known_ones():
 	for wrong in ["fire", "../presets/thanos_snap", ""]:
-		expect_message("enemy_burn_death, filament_derez, hologram_glitch")
+		expect_message("enemy_burn_death, filament_derez, glass_shatter")
 		check_equal(DissolveEffect.preset(wrong).duration, 1.2, "the default effect's duration")

@@ -1,22 +1,34 @@
 extends "res://tests/support/case.gd"
-## The table of method by way of ending: what is on screen afterwards, and how `finished` fired.
+## The table of method by way of ending: what is on screen afterwards, how the signals fired, and
+## what is left of the cues.
 
 const METHODS := ["play", "play_backwards", "erode", "morph"]
 const ENDS := [Vector3(-0.5, 0, 0), Vector3(0.5, 0, 0)]
+const INTANGIBLE := {disable_collision = true}
 
 var source
 var destination
 var controller
 var results
+## What `surface_finished` gave, each with the number of times that `finished` had fired.
+var surface_results
+var marks
 
 
 func _start(method, effect):
 	source = add(Make.box(Make.flat(Color.RED), Vector3.ONE * 0.6), ENDS[0])
 	destination = add(Make.box(Make.flat(Color.GREEN), Vector3.ONE * 0.6), ENDS[1])
+	for end in [source, destination]:
+		end.add_child(Make.block(AABB(Vector3.ONE * -0.3, Vector3.ONE * 0.6)))
 	controller = (
 		sim.morph(source, destination, effect) if method == "morph" else sim.call(method, source, effect)
 	)
 	results = record(controller)
+	surface_results = []
+	marks = []
+	controller.surface_finished.connect(func(completed): surface_results.append([completed, results.size()]))
+	for mark in [0.1, 0.9]:
+		controller.on_progress(mark, marks.append.bind(mark))
 	if method == "erode":
 		controller.progress = 0.5
 	await frames(6)
@@ -28,8 +40,11 @@ func _start(method, effect):
 func _check_row(end, completed, shown, methods = METHODS):
 	for method in methods:
 		for effect in [Make.effect({chunks_enabled = true}), Make.voxels({hibernate_seconds = 0.05})]:
+			Make.with(effect, {light_enabled = true, sound = Make.sound(), disable_collision = true})
 			var what = "%s with%s a surface" % [method, "" if effect.surface_enabled else "out"]
 			await _start(method, effect)
+			var counts = sim.get_statistics()
+			check_equal([counts.lights, counts.sounds], [int(draws), int(draws)], "the cues of " + what)
 			end.call()
 			check_equal(results, [], "the signals of %s before the frame's end" % what)
 			await seconds(0.8)
@@ -43,6 +58,7 @@ func _check_row(end, completed, shown, methods = METHODS):
 			if is_instance_valid(sim):
 				check_equal([sim.get_live_dots(), sim.is_processing()], [0, false], "the sim after " + what)
 			await _check_screen(shown.get(method, shown.other), what)
+			_check_cues(completed, shown.get(method, shown.other), what)
 			controller.progress = 0.3
 			controller.stop()
 			for node in [source, destination, sim]:
@@ -52,6 +68,18 @@ func _check_row(end, completed, shown, methods = METHODS):
 			add_child(sim)
 			await frames()
 			check_equal(results.size(), 1, "the number of signals of " + what)
+
+
+func _check_cues(completed, shown, what):
+	check_equal(surface_results, [[completed, 0]], "the surface's signals of " + what)
+	check_equal(marks.size(), 2 if completed else 1, "the marks called by " + what)
+	var counts = DissolveSim.shared().get_statistics()
+	check_equal([counts.lights, counts.sounds], [0, 0], "the cues after " + what)
+	for index in 2:
+		var end = [source, destination][index]
+		if is_instance_valid(end) and has_physics():
+			var layer = PhysicsServer3D.body_get_collision_layer(end.get_child(0).get_rid())
+			check_equal(layer, int(shown[index]), "the collision layer after " + what)
 
 
 func _check_screen(shown, what):
@@ -94,7 +122,7 @@ func test_restore():
 
 
 func test_a_takeover_forwards():
-	await _check_row(func(): sim.play(source, Make.effect()), false, {other = [false, true]})
+	await _check_row(func(): sim.play(source, Make.effect(INTANGIBLE)), false, {other = [false, true]})
 
 
 func test_a_takeover_backwards():
@@ -102,11 +130,15 @@ func test_a_takeover_backwards():
 
 
 func test_a_takeover_by_another_sim():
-	await _check_row(func(): DissolveSim.shared().play(source, Make.effect()), false, {other = [false, true]})
+	await _check_row(
+		func(): DissolveSim.shared().play(source, Make.effect(INTANGIBLE)), false, {other = [false, true]}
+	)
 
 
 func test_a_takeover_by_a_morph_the_other_way():
-	await _check_row(func(): sim.morph(destination, source, Make.effect()), false, {other = [true, false]})
+	await _check_row(
+		func(): sim.morph(destination, source, Make.effect(INTANGIBLE)), false, {other = [true, false]}
+	)
 
 
 func test_a_freed_target():

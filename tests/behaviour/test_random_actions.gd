@@ -52,6 +52,7 @@ func _build(index):
 	var target = Make.group(
 		[Make.with(Make.instance(meshes[0]), {name = "Part"}), extras[index].call(), Make.instance(meshes[1])]
 	)
+	target.add_child(Make.with(StaticBody3D.new(), {name = "Body", top_level = true}))
 	_reset(target, index)
 	return target
 
@@ -75,9 +76,13 @@ func _effect():
 	}
 	for switch in ["surface_enabled", "dots_enabled", "use_object_space"]:
 		settings[switch] = random.randf() < 0.75
-	for switch in ["chunks_enabled", "filaments_enabled", "reveal", "fit_to_target"]:
+	for switch in ["chunks_enabled", "filaments_enabled", "reveal", "fit_to_target", "light_enabled"]:
 		settings[switch] = random.randf() < 0.25
-	var layer = {max_points = 40, dot_lifetime = 0.2, dot_shape = random.randi() % 5, flow = random.randi() % 2}
+	settings.merge({heal_seconds = _pick([0.0, 0.1]), disable_collision = random.randf() < 0.5})
+	settings.sound = Make.sound() if random.randf() < 0.1 else null
+	var layer = {
+		max_points = 40, dot_lifetime = 0.2, dot_shape = random.randi() % 5, flow = random.randi() % 2
+	}
 	layer.merge({dot_delay = _pick([-0.3, 0.0, 0.3]), drag = _pick([0.0, 3.0])})
 	layer.merge({color_over_life = _pick([null, Gradient.new()])})
 	settings.extra_layers = Make.layers(_pick([[], [], [layer], [layer, layer]]))
@@ -95,9 +100,15 @@ func _effect():
 func _track(controller):
 	var results = record(controller)
 	signals.append(results)
+	controller.on_progress(random.randf(), _ask.bind(controller))
 	controllers = controllers.slice(-20) + [controller]
 	if random.randf() < 0.2:
 		controller.finished.connect(func(_completed): _act(), CONNECT_ONE_SHOT)
+
+
+func _ask(controller):
+	check(controller.get_front_position().is_finite(), "the front is somewhere")
+	controller.is_gone_at(Vector3.ZERO)
 
 
 func _act():
@@ -109,6 +120,8 @@ func _act():
 	var one_sim = _pick(sims + [DissolveSim.shared()])
 	var actions = [
 		func(): _pick(controllers).stop(),
+		func(): _ask(_pick(controllers)),
+		func(): _rewrite_hits(_pick(controllers)),
 		func(): _pick(controllers).progress = _pick([0.0, 0.3, 0.9, 1.0]),
 		func(): _pick(controllers).from_point(Vector3.ONE).toward(other).get_dot_positions(),
 		func(): one_sim.restore(target),
@@ -155,6 +168,7 @@ func _act():
 		func(): DissolveController.materialize_object(target, 0.1),
 		func(): one_sim.prewarm(target, _effect()),
 		func(): _drive_player(),
+		func(): _track(one_sim.hit(target, target.position, _pick([0.02, 0.2]), _effect())),
 	]
 	_pick(starts if target.is_inside_tree() and random.randf() < 0.4 else actions).call()
 
@@ -166,6 +180,7 @@ func _act_from_a_thread():
 	var one_sim = _pick(sims + [DissolveSim.shared()])
 	var commands = [
 		Callable(one_sim, _pick(["play", "play_backwards", "erode"])).bind(target, _effect()),
+		one_sim.hit.bind(target, Vector3.ZERO, 0.1, _effect()),
 		one_sim.restore.bind(target),
 		_pick([one_sim.stop_all, one_sim.get_live_dots, one_sim.prewarm.bind(target, _effect())]),
 		_pick(controllers).set_progress.bind(_pick([0.0, 0.5, 1.0])),
@@ -178,6 +193,10 @@ func _act_from_a_thread():
 	is_command_waiting = false
 	if result is DissolveController and not result.is_finished():
 		_track(result)
+
+
+func _rewrite_hits(controller):
+	controller.set_hits(controller.get_hits().slice(1))
 
 
 func _toggle_extra(target):
@@ -205,6 +224,7 @@ func _drive_player():
 					player.play,
 					player.play_backwards,
 					player.stop,
+					player.hit.bind(Vector3.ZERO, 0.1),
 					player.set_progress.bind(0.5),
 					player.set_effect.bind(_effect())
 				]
@@ -239,6 +259,7 @@ func _toggle_volume():
 		view.get_node("Volume").free()
 	elif random.randf() < 0.3:
 		var properties = {name = "Volume", effect = _effect(), radius = 0.3, cull_mask = 1}
+		properties.merge(_pick([{}, {}, {softness = 0.1}, {shape = DissolveVolume3D.SHAPE_SIGHT_LINE}]))
 		add(Make.with(DissolveVolume3D.new(), properties))
 
 
@@ -320,10 +341,13 @@ func _run(run_seed, count):
 	for each in sims + [sim, DissolveSim.shared()]:
 		var counts = each.get_statistics()
 		check_equal(
-			[each.get_live_dots(), counts.effects, counts.dissolved, counts.bodies],
-			[0, 0, 0, 0],
+			[each.get_live_dots(), counts.effects, counts.dissolved, counts.bodies, counts.lights],
+			[0, 0, 0, 0, 0],
 			"what a sim holds after seed %d" % run_seed
 		)
+	for target in survivors.filter(func(_target): return has_physics()):
+		var layer = PhysicsServer3D.body_get_collision_layer(target.get_node("Body").get_rid())
+		check_equal(layer, 1, "a body's layer after seed %d" % run_seed)
 	if draws:
 		check_equal((await grab()).differences(untouched), 0, "the pixels changed by seed %d" % run_seed)
 	(survivors + sims).map(func(node): node.free())

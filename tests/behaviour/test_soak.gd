@@ -32,6 +32,10 @@ func _churn(count):
 				Make.with(
 					effect, {chunk_count = 6, floor_mode = DissolveEffect.FLOOR_LEVEL, dot_lifetime = 0.1}
 				)
+			if index % 6 == 1:
+				Make.with(effect, {light_enabled = true, sound = Make.sound(), disable_collision = true})
+				targets[-1].add_child(StaticBody3D.new())
+				sim.hit(targets[-1], Vector3.ONE, 0.2, effect)
 			if index % 7 == 6:
 				sim.morph(targets[-1], targets[-2], effect)
 			else:
@@ -39,7 +43,7 @@ func _churn(count):
 		await frames(3 + wave % 5)
 		most_bodies = maxi(most_bodies, sim.get_statistics().bodies)
 		targets.map(func(target): target.queue_free())
-	await seconds(0.5)
+	await seconds(0.6)
 	sim.pool_keep = 0
 	await frames(8)
 	sim.pool_keep = 4096

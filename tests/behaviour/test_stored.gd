@@ -4,6 +4,7 @@ extends "res://tests/support/case.gd"
 ## The files in `fixtures` stand for users' own. Add to them; never rewrite one.
 
 const FIXTURES := "res://tests/behaviour/fixtures/"
+const NEWEST_FIXTURE := 5
 const CLASSES := [
 	"DissolveController",
 	"DissolveEffect",
@@ -73,7 +74,8 @@ func _interface():
 
 func test_the_public_names_and_defaults_are_pinned():
 	var pinned = []
-	for file in ["interface.txt", "interface_2.txt", "interface_3.txt", "interface_4.txt"]:
+	for version in range(1, NEWEST_FIXTURE + 1):
+		var file = "interface_%d.txt" % version if version > 1 else "interface.txt"
 		pinned.append_array(FileAccess.get_file_as_string(FIXTURES + file).split("\n", false))
 	var present = _interface()
 	check_equal(pinned.filter(func(line): return not line in present), [], "what has changed or gone")
@@ -120,12 +122,12 @@ func _check_whole(object, section, newer = []):
 
 
 func test_an_effect_with_every_property_set_opens_whole():
-	var fixtures = {
-		"every_setting.tres": _added_in(2) + _added_in(3) + _added_in(4),
-		"every_setting_2.tres": _added_in(3) + _added_in(4),
-		"every_setting_3.tres": _added_in(4),
-		"every_setting_4.tres": []
-	}
+	var fixtures = {}
+	var newer = []
+	for version in range(NEWEST_FIXTURE, 1, -1):
+		fixtures["every_setting_%d.tres" % version] = newer
+		newer = newer + _added_in(version)
+	fixtures["every_setting.tres"] = newer
 	var layered = FileAccess.get_file_as_string(FIXTURES + "every_setting_3.tres").get_slice("[resource]", 0)
 	_check_whole(load(FIXTURES + "every_setting_3.tres").extra_layers[0], layered.get_slice('id="layer"]', 1))
 	for file in fixtures:
@@ -156,13 +158,18 @@ func test_a_scene_with_every_property_set_loads_on_a_thread():
 		var section = FileAccess.get_file_as_string(path).get_slice('[node name="%s"' % node, 1).get_slice(
 			"[node", 0
 		)
-		_check_whole(level.get_node(node), section, ["wind"])
+		_check_whole(level.get_node(node), section, ["wind", "softness", "keep_shadows"])
 	add(level)
 	check_equal(await level.get_node("Player").finished, true, "how its autoplay ends")
 
 
 func test_a_sim_opens_with_its_wind():
 	check_equal(add(load(FIXTURES + "windy_sim.tscn").instantiate()).wind, Vector3(1, 0.5, -2), "the wind")
+
+
+func test_a_volume_opens_with_its_rim_and_shadows():
+	var volume = add(load(FIXTURES + "soft_volume.tscn").instantiate())
+	check_equal([volume.shape, volume.softness, volume.keep_shadows], [4, 0.25, true], "its settings")
 
 
 func test_playing_changes_neither_the_scene_nor_the_effect():

@@ -50,3 +50,18 @@ func test_dropping_a_model_in():
 	check(
 		not gallery.exhibit.model.get_child(0) is Figure and gallery.exhibit.player.progress > 0.0, "it plays"
 	)
+
+
+func test_the_playground_plays_itself_through():
+	var gallery = _gallery()
+	gallery.open(gallery.EXHIBITS.find("playground"))
+	var tally = gallery.exhibit.tally
+	Engine.time_scale = 2.0
+	for frame in 900:
+		await frames()
+		if tally.has("teleports"):
+			break
+	for what in ["hits", "bosses", "coins", "crates", "floors", "teleports"]:
+		check(tally.has(what), "the tour has %s: %s" % [what, tally])
+	gallery.free()
+	await seconds(1.0)

@@ -125,5 +125,6 @@ func clean_up():
 	get_tree().paused = false
 	Engine.time_scale = 1.0
 	view.queue_free()
+	await frames()
 	DissolveSim.shared().stop_all()
-	await frames(2)
+	await frames()

@@ -69,6 +69,13 @@ static func volume(targets = [], properties = {}):
 	return with(DissolveVolume3D.new(), clean.merged(properties, true))
 
 
+## A fifth of a second of silence, which loops.
+static func sound():
+	var data = PackedByteArray()
+	data.resize(1600)
+	return with(AudioStreamWAV.new(), {data = data, mix_rate = 8000, loop_mode = 1, loop_end = 1600})
+
+
 static func paint(properties = {}):
 	return with(StandardMaterial3D.new(), properties)
 

@@ -109,26 +109,11 @@ float dissolve_key(float _grain, vec3 _rest, vec2 _uv) {
 }
 
 #ifdef DISSOLVE_VOLUMES
-uniform int dissolve_volume_count;
-uniform mat4 dissolve_volume_frames[8];
-// Half the size of a box, and the radius that rounds it.
-uniform vec4 dissolve_volume_shapes[8];
-// Metres in a unit (negative when inverted), roughness in metres, 1 for a plane, and 1 / the edge's width.
-uniform vec4 dissolve_volume_traits[8];
+#include "volumes.gdshaderinc"
+#endif
 
-// The distance to the nearest volume, in edge widths; negative inside it.
-float dissolve_volume_depth(float _grain, vec3 _world) {
-	float _depth = 10000.0;
-	for (int _index = 0; _index < dissolve_volume_count; _index++) {
-		vec3 _at = (dissolve_volume_frames[_index] * vec4(_world, 1.0)).xyz;
-		vec4 _shape = dissolve_volume_shapes[_index];
-		vec4 _traits = dissolve_volume_traits[_index];
-		vec3 _beyond = abs(_at) - _shape.xyz;
-		float _box = length(max(_beyond, 0.0)) + min(max(_beyond.x, max(_beyond.y, _beyond.z)), 0.0) - _shape.w;
-		_depth = min(_depth, (mix(_box, _at.y, _traits.z) * _traits.x + _grain * _traits.y) * _traits.w);
-	}
-	return _depth;
-}
+#ifdef DISSOLVE_HITS
+#include "hits.gdshaderinc"
 #endif
 
 #ifdef DISSOLVE_FILAMENTS
@@ -143,15 +128,17 @@ float dissolve_volume_depth(float _grain, vec3 _world) {
 #include "interior.gdshaderinc"
 #endif
 
-// Burns a colour and adds its glow. Heat runs from 0 at the edge's outer rim to 1 at the cut.
-void dissolve_burn(float _heat, float _strength, inout vec3 _albedo, inout vec3 _emission) {
+// Burns a colour and adds its glow. Nearness runs from 0 at the edge's outer rim to 1 at the cut.
+// An edge with no warmth is only charred.
+void dissolve_burn(float _nearness, float _warmth, float _strength, inout vec3 _albedo, inout vec3 _emission) {
+	float _heat = _nearness * _warmth;
 #ifdef DISSOLVE_GRADIENT
 	vec4 _paint = textureLod(dissolve_gradient, vec2(_heat, 0.5), 0.0);
 	vec3 _color = dissolve_linear(_paint.rgb);
-	_albedo = mix(_albedo, _color, _paint.a * smoothstep(0.0, 0.25, _heat) * _strength);
+	_albedo = mix(_albedo, _color, _paint.a * smoothstep(0.0, 0.25, _nearness) * _strength);
 #else
 	vec3 _color = dissolve_edge.rgb;
-	_albedo = mix(_albedo, _color * _heat, smoothstep(0.0, 0.4, _heat) * _strength);
+	_albedo = mix(_albedo, _color * _heat, smoothstep(0.0, 0.4, _nearness) * _strength);
 #endif
 	_emission += _color * (dissolve_edge.a * _heat * _heat * _strength);
 }

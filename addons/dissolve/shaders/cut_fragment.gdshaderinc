@@ -15,7 +15,7 @@
 	mat3 _to_rest = dissolve_axes(dFdx(dissolve_rest.xyz), dFdy(dissolve_rest.xyz))
 			* transpose(dissolve_axes(dFdx(VERTEX), dFdy(VERTEX)));
 #endif
-#ifdef DISSOLVE_WARP
+#if defined(DISSOLVE_WARP) || defined(DISSOLVE_VIEWED_VOLUMES)
 	vec3 _facet = normalize(cross(normalize(dFdx(VERTEX)), normalize(dFdy(VERTEX))));
 #endif
 #ifdef DISSOLVE_INTERIOR
@@ -54,10 +54,31 @@
 	float _reach = 1.0;
 #endif
 #ifdef DISSOLVE_VOLUMES
-	float _volume_depth = dissolve_volume_depth(_grain, _world);
+#ifdef DISSOLVE_VIEWED_VOLUMES
+	float _volume_depth = dissolve_volume_depth(_grain, _world, IN_SHADOW_PASS);
+	vec4 _eye = PROJECTION_MATRIX[2][3] == 0.0 ? INV_VIEW_MATRIX[2] : INV_VIEW_MATRIX[3];
+	if (dissolve_is_dithered_away(_grain, _world, mat3(INV_VIEW_MATRIX) * _facet, _eye, FRAGCOORD.xy, IN_SHADOW_PASS)) {
+		_volume_depth = -10000.0;
+	}
+#else
+	float _volume_depth = dissolve_volume_depth(_grain, _world, false);
+#endif
 	if (_volume_depth < _depth) {
 		_depth = _volume_depth;
 		_strength = 1.0;
+#ifdef DISSOLVE_SCORCH
+		_reach = dissolve_scorch_band.y;
+#endif
+	}
+#endif
+	float _warmth = 1.0;
+#ifdef DISSOLVE_HITS
+	vec2 _hit = dissolve_nearest_hit(dissolve_rest.xyz);
+	float _hit_depth = dissolve_hit_depth(_hit.x);
+	if (_hit.y > 0.0 && _hit_depth < _depth) {
+		_depth = _hit_depth;
+		_strength = 1.0;
+		_warmth = dissolve_hit_texel(2 * int(_hit.y) + 1).x;
 #ifdef DISSOLVE_SCORCH
 		_reach = dissolve_scorch_band.y;
 #endif
@@ -71,7 +92,8 @@
 #endif
 
 #ifdef DISSOLVE_SHARDS
-	if (_burn < 0.0) {
+	if (_burn < 0.0 && _depth >= 0.0) {
+		_warmth = 1.0;
 		_depth = 1.0 + _burn * clamp(0.75 + 1.2 * _grain, 0.0, 1.0);
 		_reach = 1.0;
 	}
@@ -109,7 +131,7 @@
 #if defined(DISSOLVE_SHARDS)
 	// A wall with one side gains no back while it stands.
 	float _fill = dissolve_rest.w == 0.0 ? -1.0 : 1.0;
-#elif defined(DISSOLVE_VOLUMES)
+#elif defined(DISSOLVE_VOLUMES) || defined(DISSOLVE_HITS)
 	float _fill = 1.0;
 #else
 	float _fill = dissolve_front.w;
@@ -169,7 +191,7 @@
 #endif
 		}
 #endif
-		dissolve_burn(max(1.0 - _depth, 0.0), _strength, _albedo, _emission);
+		dissolve_burn(max(1.0 - _depth, 0.0), _warmth, _strength, _albedo, _emission);
 #ifdef DISSOLVE_UNSHADED
 		_albedo += _emission;
 #endif

@@ -6,7 +6,10 @@ float dissolve_solid_depth(vec3 _rest, vec3 _world, vec2 _uv) {
 	float _grain = dissolve_grain(dissolve_in_noise(_rest, _world));
 	float _depth = (dissolve_key(_grain, _rest, _uv) - dissolve_front.x) * dissolve_front.y;
 #ifdef DISSOLVE_VOLUMES
-	_depth = min(_depth, dissolve_volume_depth(_grain, _world));
+	_depth = min(_depth, dissolve_volume_depth(_grain, _world, false));
+#endif
+#ifdef DISSOLVE_HITS
+	_depth = min(_depth, (dissolve_nearest_hit(_rest).x - 1.0) * dissolve_hit_layout.y);
 #endif
 	return _depth;
 }

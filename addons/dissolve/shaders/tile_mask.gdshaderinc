@@ -1,6 +1,8 @@
 // A GridMap's own instances cannot be reached, so this goes into the materials of its tiles' meshes.
 // It skips the tiles that Dissolve hides or draws itself, and leaves every other use of the mesh as it was.
 
+#include "cell_hash.gdshaderinc"
+
 // Four texels for each layout, then a hash table of cells.
 uniform highp sampler2D dissolve_tiles : filter_nearest, repeat_disable;
 // The number of layouts, and of slots for cells.
@@ -12,9 +14,7 @@ vec4 dissolve_tile_texel(int _index) {
 }
 
 bool dissolve_has_cell(vec3 _cell, int _layout) {
-	uvec3 _mixed = uvec3(ivec3(_cell)) * uvec3(73856093u, 19349663u, 83492791u);
-	uint _sum = _mixed.x + _mixed.y + _mixed.z;
-	int _hash = int(((_sum ^ (_sum >> 15u)) * 739982445u) >> 8u);
+	int _hash = dissolve_cell_hash(_cell);
 	for (int _step = 0; _step < dissolve_tile_counts.y; _step++) {
 		vec4 _slot = dissolve_tile_texel(4 * dissolve_tile_counts.x + (_hash + _step) % dissolve_tile_counts.y);
 		if (_slot.w == 0.0 || _slot == vec4(_cell, float(_layout + 1))) {

@@ -50,8 +50,8 @@ impl TileTable {
     }
 }
 
-/// `dissolve_has_cell` is the shader's twin.
-fn hash(cell: IVec3) -> usize {
+/// `dissolve_cell_hash` is the shader's twin.
+pub(crate) fn hash(cell: IVec3) -> usize {
     let mixed = cell.as_uvec3().wrapping_mul([73_856_093, 19_349_663, 83_492_791].into());
     let sum = mixed.x.wrapping_add(mixed.y).wrapping_add(mixed.z);
     ((sum ^ (sum >> 15)).wrapping_mul(739_982_445) >> 8) as usize

@@ -6,7 +6,7 @@ use dissolve_core::dots::{Lifetime, Wind};
 use dissolve_core::shader::DotShape;
 use dissolve_core::warp::Warp;
 use glam::{Vec2, Vec3, Vec4};
-use godot::classes::{Curve, Gradient, Material, Mesh, Texture2D, Texture3D};
+use godot::classes::{AudioStream, Curve, Gradient, Material, Mesh, Texture2D, Texture3D};
 use godot::prelude::*;
 
 #[derive(Clone, PartialEq)]
@@ -26,6 +26,30 @@ pub struct EffectSpec {
     /// The physics layers that are the level.
     pub collision_mask: u32,
     pub morph: MorphSpec,
+    pub cues: CueSpec,
+}
+
+/// What an effect does besides drawing.
+#[derive(Clone, Default, PartialEq)]
+pub struct CueSpec {
+    pub light: Option<LightSpec>,
+    pub sound: Option<SoundSpec>,
+    pub disables_collision: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct LightSpec {
+    /// In sRGB.
+    pub color: Color,
+    pub energy: f32,
+    pub range: f32,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct SoundSpec {
+    pub stream: Gd<AudioStream>,
+    pub volume_db: f32,
+    pub bus: StringName,
 }
 
 #[derive(Clone, PartialEq)]
@@ -42,6 +66,8 @@ pub struct TimingSpec {
     pub duration: f32,
     pub curve: Option<Gd<Curve>>,
     pub hibernate_seconds: f32,
+    /// 0 for never.
+    pub heal_seconds: f32,
 }
 
 #[derive(Clone, PartialEq)]
@@ -296,6 +322,9 @@ impl EffectSpec {
             motion.scale(scale, if has_shards && motion.lands_on_level() { scale.sqrt() } else { 1.0 });
         }
         spec.morph.turbulence *= scale;
+        if let Some(light) = &mut spec.cues.light {
+            (light.range, light.energy) = (light.range * scale, light.energy * scale);
+        }
         Rc::new(spec)
     }
 
@@ -311,12 +340,19 @@ impl EffectSpec {
         if let SurfaceSpec::Cut { warp, .. } = self.surface { warp } else { None }
     }
 
-    /// The same for a part that only volumes cut. It has no front to melt at.
-    pub fn without_warp(mut self) -> Self {
+    /// The same for a part that only volumes cut. It has no front to melt at, and one edge runs across parts of all sizes.
+    pub fn for_volumes(mut self) -> Self {
+        (self.fits_target, self.cues) = (false, CueSpec::default());
         if let SurfaceSpec::Cut { warp, .. } = &mut self.surface {
             *warp = None;
         }
         self
+    }
+
+    /// The same with nothing but a cut, as what a sight line opens differs from view to view.
+    pub fn for_sight_lines(self) -> Self {
+        let surface = SurfaceSpec::Cut { reveal: None, filaments: None, warp: None };
+        Self { surface, layers: Vec::new(), chunks: None, shards: None, ..self }
     }
 
     /// The share of the surface that streams as filaments; 0 without them.

@@ -2,12 +2,14 @@
 
 mod facets;
 mod lattice;
+mod nearest;
 mod probes;
 mod voxels;
 
 use glam::{Mat3, Vec2, Vec3};
 
 pub use self::lattice::{Shape, grid_points, snap, surface_points, voxel_centre};
+pub use self::nearest::Triangles;
 pub use self::probes::Probes;
 pub use self::voxels::{Request, sample, sample_until, sample_within};
 use crate::albedo::Albedo;

@@ -74,6 +74,10 @@ pub struct Features {
     pub warp: bool,
     /// Volumes cut too.
     pub volumes: bool,
+    /// Some of those are soft, keep shadows or are sight lines.
+    pub viewed_volumes: bool,
+    /// Hits have made holes.
+    pub hits: bool,
     /// The surface streams off in filaments.
     pub filaments: bool,
     /// The mesh holds shards, which move and burn apart.
@@ -124,6 +128,8 @@ impl Features {
             ("CULLED_BACK", matches!(culling, None | Some("cull_back"))),
             ("CULLED_FRONT", culling == Some("cull_front")),
             ("VOLUMES", self.volumes),
+            ("VIEWED_VOLUMES", self.volumes && self.viewed_volumes),
+            ("HITS", self.hits),
             ("FILAMENTS", self.filaments && self.role != Role::Reveal),
             ("SHARDS", self.shards),
             ("SKIP_TRANSFORM", self.shards && outline.has_mode(code, "skip_vertex_transform")),

@@ -130,7 +130,7 @@ fn sections(nested: &str) -> [&str; 3] {
 pub fn mask_tiles(code: &str) -> Result<Spliced, SpliceError> {
     let mut editor = Editor::new(code)?;
     let switch = if editor.mentions("POSITION") { "#define DISSOLVE_WRITES_POSITION\n" } else { "" };
-    let declarations = format!("{switch}{}", sources::TILE_MASK);
+    let declarations = switch.to_owned() + &sources::with_includes(sources::TILE_MASK);
     let (prefix, [declarations, vertex]) = editor.rename([&declarations, sources::TILE_MASK_VERTEX]);
     editor.declare(&declarations);
     editor.add_to_vertex("", &vertex);

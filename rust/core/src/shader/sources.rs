@@ -40,9 +40,12 @@ pub(super) fn declarations() -> String {
 
 pub(super) fn with_includes(source: &str) -> String {
     let lines = source.lines().map(|line| match line {
+        r#"#include "cell_hash.gdshaderinc""# => shader_file!("cell_hash.gdshaderinc").to_owned(),
         r#"#include "color.gdshaderinc""# => shader_file!("color.gdshaderinc").to_owned(),
         r#"#include "dot.gdshaderinc""# => with_includes(shader_file!("dot.gdshaderinc")),
         r#"#include "filaments.gdshaderinc""# => shader_file!("filaments.gdshaderinc").to_owned(),
+        r#"#include "hits.gdshaderinc""# => with_includes(shader_file!("hits.gdshaderinc")),
+        r#"#include "volumes.gdshaderinc""# => shader_file!("volumes.gdshaderinc").to_owned(),
         r#"#include "interior.gdshaderinc""# => shader_file!("interior.gdshaderinc").to_owned(),
         r#"#include "warp.gdshaderinc""# => shader_file!("warp.gdshaderinc").to_owned(),
         _ => format!("{line}\n"),

@@ -8,6 +8,7 @@ mod fit;
 mod fixtures;
 mod flights;
 mod fracture;
+mod hits;
 mod level;
 mod phases;
 mod poses;

@@ -6,10 +6,11 @@ use std::sync::atomic::Ordering;
 use godot::classes::{ShaderMaterial, Tween};
 use godot::prelude::*;
 
+use super::hit_data;
 use super::one_liners::{self, OneLiner};
 use crate::engine::convert::{ToCore, ToEngine, color};
 use crate::engine::report;
-use crate::run::{Aim, Handle, Status};
+use crate::run::{Aim, Handle, Status, controller_of};
 use crate::runtime::{self, Command, RunCommand};
 
 /// The handle on one effect, and the two one-liners.
@@ -38,6 +39,16 @@ impl DissolveController {
     /// Fires exactly once, deferred, whatever ends the effect. `completed` is true only at its natural end.
     #[signal]
     pub fn finished(completed: bool);
+
+    /// Fires exactly once, deferred, when the surface has gone or closed, without waiting for the last dot. Under `erode`
+    /// that is when progress first reaches 1. If the effect ends sooner, it fires with `false`, just before [signal finished].
+    ///
+    /// ```gdscript
+    /// await DissolveSim.shared().play($Hero, DissolveEffect.preset("thanos_snap")).surface_finished
+    /// $Hero.position += Vector3(5, 0, 0)
+    /// ```
+    #[signal]
+    fn surface_finished(completed: bool);
 
     /// Burns away the surface of `target`, a [Node3D], and then frees it or leaves it hidden. The tween can be
     /// awaited or added to; killing it restores the target.
@@ -93,6 +104,104 @@ impl DissolveController {
     #[func]
     pub fn is_finished(&self) -> bool {
         self.status.is_finished()
+    }
+
+    /// Whether [signal surface_finished] has fired, or is about to.
+    ///
+    /// ```gdscript
+    /// var effect := DissolveSim.shared().play($Enemy, null)
+    /// if not effect.is_surface_finished():
+    ///     await effect.surface_finished
+    /// ```
+    #[func]
+    fn is_surface_finished(&self) -> bool {
+        self.status.is_surface_finished()
+    }
+
+    /// Calls `callable`, deferred and with no arguments, each time that progress reaches or passes `progress`, either way
+    /// and however long the frame. Returns the controller.
+    ///
+    /// ```gdscript
+    /// DissolveSim.shared().play($Enemy, null).on_progress(0.5, func() -> void: print("half gone"))
+    /// ```
+    #[func]
+    fn on_progress(&self, progress: f64, callable: Callable) -> Gd<Self> {
+        if !(0.0..=1.0).contains(&progress) {
+            report::error(format!(
+                "progress never crosses {progress}, which is not from 0 to 1, so the mark is ignored."
+            ));
+        } else if !callable.is_valid() {
+            report::error(format!(
+                "the callable {callable} is not valid, so the mark at {progress} is ignored."
+            ));
+        } else {
+            self.send(RunCommand::AddMark(progress, callable));
+        }
+        self.to_gd()
+    }
+
+    /// The middle of the surface that is going now, in the world; or at progress 0, the newest hit. Once the effect has
+    /// ended it is the target's position.
+    ///
+    /// ```gdscript
+    /// var effect := DissolveSim.shared().play($Enemy, DissolveEffect.preset("teleport_sweep"))
+    /// await get_tree().create_timer(0.3).timeout
+    /// print(effect.get_front_position())
+    /// ```
+    #[func]
+    fn get_front_position(&self) -> Vector3 {
+        let of_target = || {
+            let target = Gd::<Node3D>::try_from_instance_id(*self.status.target.get()?).ok()?;
+            (godot::init::is_main_thread() && target.is_inside_tree()).then(|| target.get_global_position())
+        };
+        runtime::front_position(self.status.id)
+            .map(ToEngine::to_engine)
+            .or_else(of_target)
+            .unwrap_or_default()
+    }
+
+    /// Whether the target's surface is gone where it is nearest to `world_point`. Patterns, volumes, hits and nested effects
+    /// all count. Once the effect has ended, it says whether the target is dissolved.
+    ///
+    /// ```gdscript
+    /// var wall := DissolveSim.shared().hit($Wall, $Wall.global_position + Vector3.BACK, 0.3, null)
+    /// print(wall.is_gone_at($Wall.global_position + Vector3.BACK))
+    /// ```
+    #[func]
+    fn is_gone_at(&self, world_point: Vector3) -> bool {
+        if !world_point.is_finite() {
+            report::error(format!("the point {world_point} is not finite, so nothing is gone there."));
+            return false;
+        }
+        runtime::is_gone_at(self.status.id, world_point.to_core().clamp_length_max(1e7))
+            .unwrap_or_else(|| self.status.target.get().is_some_and(|&target| runtime::is_dissolved(target)))
+    }
+
+    /// The target's hits, oldest first, as data that JSON and RPCs can carry. Each has the path of its `part`, its
+    /// `position` on that at rest as three numbers, and its `radius` and `age`.
+    ///
+    /// ```gdscript
+    /// var boss := DissolveSim.shared().hit($Enemy, $Enemy.global_position, 0.1, null)
+    /// print(JSON.stringify(boss.get_hits()))
+    /// ```
+    #[func]
+    fn get_hits(&self) -> Array<VarDictionary> {
+        runtime::hits(self.status.id).into_iter().map(hit_data::to_data).collect()
+    }
+
+    /// Replaces the target's hits with `hits`, an array like that of [method get_hits]. One with no `age` has cooled.
+    /// Bad data gets an error, and changes nothing.
+    ///
+    /// ```gdscript
+    /// var saved := [{"part": ".", "position": [0, 0, 0.5], "radius": 0.1}]
+    /// DissolveSim.shared().erode($Enemy, DissolveEffect.preset("wound")).set_hits(saved)
+    /// ```
+    #[func]
+    fn set_hits(&self, hits: Variant) {
+        match hit_data::from_data(&hits) {
+            Ok(hits) => self.send(RunCommand::SetHits(hits)),
+            Err(cause) => report::error(format!("{cause}, so the hits stay as they are.")),
+        }
     }
 
     /// Whether an `erode` has given back its dots and shows the real target. Progress above 0 wakes it.
@@ -195,9 +304,9 @@ impl DissolveController {
     }
 
     // Called by name and given the controller, so that the deferred call keeps it alive and survives a reload.
-    #[func(rename = _emit_finished)]
-    fn emit_finished(controller: Gd<Self>, completed: bool) {
-        controller.signals().finished().emit(completed);
+    #[func(rename = _emit)]
+    fn emit(mut controller: Gd<Self>, signal: GString, completed: bool) {
+        controller.emit_signal(&StringName::from(&signal), vslice![completed]);
     }
 
     #[func]
@@ -232,6 +341,28 @@ impl DissolveController {
             base,
         });
         (controller.clone(), Handle::new(controller.upcast(), status))
+    }
+
+    /// Hits `target` under the effect that it has, or else under the one that `start` begins.
+    pub fn hit(target: &Variant, point: Vector3, radius: f64, start: impl FnOnce() -> Gd<Self>) -> Gd<Self> {
+        let known = report::id_in(target).and_then(controller_of).and_then(|known| known.try_cast().ok());
+        let point = point
+            .is_finite()
+            .then(|| point.to_core().clamp_length_max(1e7))
+            .ok_or(format!("a point of {point}, which is not finite"));
+        match point.and_then(|point| Ok((point, hit_data::checked_radius(radius)?))) {
+            Ok((point, radius)) => {
+                let controller = known.unwrap_or_else(start);
+                if let Some(target) = report::id_in(target) {
+                    controller.bind().send(RunCommand::Hit { target, point, radius });
+                }
+                controller
+            }
+            Err(cause) => {
+                report::error(format!("a hit has {cause}, so it is ignored."));
+                known.unwrap_or_else(|| Self::create().0)
+            }
+        }
     }
 
     fn send(&self, command: RunCommand) {

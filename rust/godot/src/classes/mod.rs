@@ -3,6 +3,7 @@
 mod controller;
 mod editor_plugin;
 mod effect;
+mod hit_data;
 mod one_liners;
 mod player;
 mod sim;

@@ -41,6 +41,8 @@ by_name! {
     }
 
     trait PhysicsMethods for Object {
+        fn area_set_collision_layer(area: Rid, layer: u32) -> ();
+        fn area_set_collision_mask(area: Rid, mask: u32) -> ();
         fn body_add_shape(body: Rid, shape: Rid, transform: Transform3D) -> ();
         fn body_create() -> Rid;
         fn body_get_mode(body: Rid) -> i32;

@@ -57,3 +57,8 @@ pub fn target_in(argument: &Variant, role: &str) -> Result<Gd<Node3D>, String> {
     }
     Ok(node)
 }
+
+/// That of the live node in an argument.
+pub fn id_in(argument: &Variant) -> Option<InstanceId> {
+    node_in(argument, "node").ok().map(|node| node.instance_id())
+}

@@ -49,6 +49,14 @@ impl Filter {
         }
     }
 
+    /// The nearest body or area above the target, if it draws nothing else.
+    pub fn emptied_body(&self) -> Option<Gd<Node>> {
+        let mut above = ancestors(Gd::try_from_instance_id(self.target).ok()?);
+        above
+            .find(|node| node.is_class("CollisionObject3D"))
+            .filter(|body| self.draws_only_what_is_gone(body))
+    }
+
     fn is_gone(&self, node: &Gd<Node>) -> bool {
         node.instance_id() == self.target || (self.is_dissolved)(node.instance_id())
     }

@@ -3,6 +3,7 @@
 //! The game's space can be asked only during a physics tick, so all queries wait for [`Physics::tick`].
 
 mod debris;
+mod disabled;
 mod filter;
 mod level;
 mod level_copy;
@@ -14,11 +15,14 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use dissolve_core::budget::Budget;
+use dissolve_core::dots::Bounds;
 use dissolve_core::level::Area;
 use godot::classes::{Engine, World3D};
 use godot::prelude::*;
 
 pub use self::debris::{Debris, Launch};
+use self::disabled::Disabled;
+pub use self::disabled::NoCollision;
 pub use self::filter::Filter;
 pub use self::level::Level;
 use self::queries::Parameters;
@@ -42,6 +46,7 @@ pub struct Physics {
     debris: RefCell<Vec<Weak<Debris>>>,
     /// Kept while their worlds live, as Jolt takes milliseconds to make one.
     spaces: RefCell<Vec<Rc<Space>>>,
+    disabled: Disabled,
     bodies: Budget,
     last_queries: Cell<usize>,
     has_warned: Cell<bool>,
@@ -49,8 +54,19 @@ pub struct Physics {
 
 impl Physics {
     pub fn new() -> Self {
-        let (parameters, levels, debris, spaces, bodies, last_queries, has_warned) = Default::default();
-        Self { server: find_server(), parameters, levels, debris, spaces, bodies, last_queries, has_warned }
+        let (parameters, levels, debris, spaces, disabled, bodies, last_queries, has_warned) =
+            Default::default();
+        Self {
+            server: find_server(),
+            parameters,
+            levels,
+            debris,
+            spaces,
+            disabled,
+            bodies,
+            last_queries,
+            has_warned,
+        }
     }
 
     /// Starts on a snapshot. `None` where the engine has no physics.
@@ -82,6 +98,11 @@ impl Physics {
         }
     }
 
+    /// Takes the bodies and areas among `nodes` out of play. They are those of `root`, which is within `bounds`.
+    pub fn disable(&self, root: &Gd<Node3D>, nodes: Vec<Gd<Node>>, bounds: Bounds) -> Rc<NoCollision> {
+        self.disabled.add(self.server.as_ref().filter(|_| !is_editor()), root, nodes, bounds)
+    }
+
     fn space_of(&self, server: &Server, world: InstanceId) -> Rc<Space> {
         let mut spaces = self.spaces.borrow_mut();
         spaces.retain(|space| space.world.lookup_validity() || space.is_active());
@@ -98,6 +119,7 @@ impl Physics {
         !self.debris.borrow().is_empty()
             || self.spaces.borrow().iter().any(|space| space.is_active())
             || self.levels.borrow().iter().filter_map(Weak::upgrade).any(|level| !level.is_surveyed())
+            || self.disabled.needs_a_tick()
             || self.last_queries.get() > 0
     }
 
@@ -105,6 +127,7 @@ impl Physics {
     pub fn tick(&self) {
         let (Some(server), mut parameters) = (&self.server, self.parameters.borrow_mut()) else { return };
         let parameters = parameters.get_or_insert_with(|| Parameters::new(server));
+        self.disabled.tick(server, parameters);
         self.last_queries.set(self.survey(parameters));
         self.spaces.borrow().iter().for_each(|space| space.update_activity());
         let engine = Engine::singleton();

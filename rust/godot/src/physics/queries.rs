@@ -32,6 +32,37 @@ impl Parameters {
         overlap.set("shape_rid", &box_shape.rid.to_variant());
         Self { ray, overlap, box_shape }
     }
+
+    fn place_box(&mut self, bounds: Bounds) {
+        let half_size = (bounds.size() / 2.0).max(Vec3::splat(1e-4));
+        self.box_shape.server.shape_set_data(self.box_shape.rid, half_size.to_engine().to_variant());
+        let transform = Transform3D::IDENTITY.translated((bounds.min + half_size).to_engine());
+        self.overlap.set("transform", &transform.to_variant());
+    }
+
+    /// The bodies on any layer that reach into a box, each with its node.
+    pub fn bodies_in(&mut self, space: &Gd<Object>, bounds: Bounds) -> Vec<(Rid, Variant)> {
+        const SHAPES_AT_ONCE: i32 = 256;
+        const MAX_ROUNDS: usize = 256;
+        self.place_box(bounds);
+        self.overlap.set("collision_mask", &u32::MAX.to_variant());
+        let mut bodies = FxHashMap::default();
+        // One body's shapes may fill an answer.
+        for _ in 0..MAX_ROUNDS {
+            let found = space.intersect_shape(self.overlap.clone(), SHAPES_AT_ONCE);
+            let body =
+                |found: VarDictionary| (found.get_or_nil("rid").to::<Rid>(), found.get_or_nil("collider"));
+            bodies.extend(found.iter_shared().map(body));
+            if found.len() < SHAPES_AT_ONCE as usize {
+                break;
+            }
+            self.overlap.set("exclude", &bodies.keys().copied().collect::<Array<Rid>>().to_variant());
+        }
+        self.overlap.set("exclude", &Array::<Rid>::new().to_variant());
+        let is_soft =
+            |node: &Variant| node.try_to::<Gd<Node>>().is_ok_and(|node| node.is_class("SoftBody3D"));
+        bodies.into_iter().filter(|(_, node)| !is_soft(node)).collect()
+    }
 }
 
 /// One shape of one body.
@@ -80,15 +111,9 @@ impl<'a> Queries<'a> {
 
     /// Up to `most` of the shapes that reach into a box, less those that are gone.
     pub fn shapes_in(&mut self, bounds: Bounds, most: i32) -> Vec<Hit> {
-        let Parameters { overlap, box_shape, .. } = &mut *self.parameters;
-        let half_size = (bounds.size() / 2.0).max(Vec3::splat(1e-4));
-        box_shape.server.shape_set_data(box_shape.rid, half_size.to_engine().to_variant());
-        overlap.set(
-            "transform",
-            &Transform3D::IDENTITY.translated((bounds.min + half_size).to_engine()).to_variant(),
-        );
+        self.parameters.place_box(bounds);
         self.count += 1;
-        let found = self.space.intersect_shape(overlap.clone(), most);
+        let found = self.space.intersect_shape(self.parameters.overlap.clone(), most);
         found.iter_shared().map(|found| self.hit(&found)).filter(|hit| hit.role != Role::Gone).collect()
     }
 

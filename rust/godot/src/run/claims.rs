@@ -85,8 +85,8 @@ impl Claims {
             target.accessories.iter().zip(&mut self.accessories).filter(|(source, _)| source.is_alive())
         {
             // An occluder would hide what is seen through the first hole.
-            let is_open =
-                (left < 1.0 || (is_cut && cut.has_volumes())) && source.node.is_class("OccluderInstance3D");
+            let has_holes = left < 1.0 || (is_cut && (cut.has_volumes() || cut.hits().is_some()));
+            let is_open = has_holes && source.node.is_class("OccluderInstance3D");
             let share = if is_open { 0.0 } else { left };
             slot.set(source, (share < 1.0).then_some(Visibility::Faded(share)), owners, || None);
         }

@@ -12,6 +12,7 @@ use glam::Vec3;
 use godot::classes::Os;
 use godot::prelude::*;
 
+use super::cues::{Lights, Sounds};
 use crate::clouds::{DotLook, DotResources, Pool};
 use crate::engine::is_headless;
 use crate::physics::Physics;
@@ -25,18 +26,22 @@ pub struct Resources {
     pub assets: Assets,
     pub dots: DotResources,
     pub physics: Physics,
+    pub lights: Lights,
+    pub sounds: Sounds,
     pub workers: WorkerPool,
 }
 
 impl Resources {
     pub fn new() -> Self {
-        let (materials, assets, dots, workers) = Default::default();
+        let (materials, assets, dots, lights, sounds, workers) = Default::default();
         Self {
             owners: Owners::new(!is_headless()),
             materials,
             assets,
             dots,
             physics: Physics::new(),
+            lights,
+            sounds,
             workers,
         }
     }

@@ -4,11 +4,12 @@ use std::rc::Rc;
 use std::sync::atomic::Ordering;
 
 use dissolve_core::dots::Instance;
-use dissolve_core::phase::{Event, Phase, Rules};
+use dissolve_core::phase::{Drive, Event, Phase, Rules};
 use glam::Vec3;
 use godot::classes::{ShaderMaterial, Tween};
 use godot::prelude::*;
 
+use super::cues::Cues;
 use super::surroundings::Attractor;
 use super::{Aim, Clock, Context, Erosion, Fading, Handle, Morph, Resources, Sim, Subject, VolumeShape};
 use crate::spec::EffectSpec;
@@ -30,12 +31,15 @@ pub struct Run {
     pub tween: Option<Gd<Tween>>,
     /// It needs a step even if no time passes.
     pub needs_step: bool,
+    pub(super) cues: Cues,
     is_watched: bool,
 }
 
 impl Run {
     pub fn new(effect: Effect, clock: Clock, sim: &Rc<Sim>, handle: Option<Handle>) -> Self {
         let (sim, handle) = (Rc::clone(sim), handle.map(Rc::new));
+        let mut cues = Cues::default();
+        cues.is_sound_due = clock.drive.is_timed() || clock.drive == Drive::Tween;
         let run = Self {
             effect,
             clock,
@@ -44,6 +48,7 @@ impl Run {
             handle,
             tween: None,
             needs_step: true,
+            cues,
             is_watched: false,
         };
         run.publish();
@@ -54,6 +59,13 @@ impl Run {
         match &self.effect {
             Effect::Erosion(erosion) => std::slice::from_ref(&erosion.subject),
             Effect::Morph(morph) => &morph.ends,
+        }
+    }
+
+    pub(super) fn subjects_mut(&mut self) -> &mut [Subject] {
+        match &mut self.effect {
+            Effect::Erosion(erosion) => std::slice::from_mut(&mut erosion.subject),
+            Effect::Morph(morph) => &mut morph.ends,
         }
     }
 
@@ -133,6 +145,8 @@ impl Run {
 
     /// It must be present.
     pub fn set_progress(&mut self, progress: f64, resources: &Resources) {
+        let is_opening = self.clock.progress == 0.0 && progress > 0.0;
+        self.cues.is_sound_due |= is_opening && self.clock.drive == Drive::Manual;
         self.clock.seek(progress);
         self.handle_event(if progress > 0.0 { Event::Opened } else { Event::Changed }, resources);
         let cx = Context { resources, sim: &self.sim };
@@ -168,12 +182,9 @@ impl Run {
 
     /// Has these volumes cut `target`, which is one of its own. It must be present.
     pub fn set_volumes(&mut self, target: InstanceId, shapes: Vec<VolumeShape>, resources: &Resources) {
-        let subjects = match &mut self.effect {
-            Effect::Erosion(erosion) => std::slice::from_mut(&mut erosion.subject),
-            Effect::Morph(morph) => &mut morph.ends,
-        };
         let event = if shapes.is_empty() { Event::Changed } else { Event::Opened };
-        if subjects
+        if self
+            .subjects_mut()
             .iter_mut()
             .find(|subject| subject.id() == target)
             .is_some_and(|subject| subject.front.set_volumes(shapes))
@@ -200,6 +211,7 @@ impl Run {
             Effect::Morph(morph) => morph.step(&self.clock, delta as f32, is_watched, cx),
         };
         self.handle_event(Event::Stepped(report), resources);
+        self.follow_cues(resources);
     }
 
     /// Runs before each frame is drawn, even while the game is paused.
@@ -232,7 +244,11 @@ impl Run {
 
     fn publish(&self) {
         if let Some(handle) = &self.handle {
-            handle.status.set_progress(self.clock.progress);
+            handle.set_progress(self.clock.progress);
+            // Backwards, hits may still be closing, and the effect ends once they have.
+            if self.clock.progress >= 1.0 && (self.clock.has_arrived() || self.clock.drive == Drive::Manual) {
+                handle.finish_surface(true);
+            }
             handle.status.is_hibernating.store(self.phase == Phase::Hibernating, Ordering::Relaxed);
         }
     }

@@ -1,18 +1,25 @@
-//! An effect's field on one target, and the cut that it and the volumes nearby make.
+//! An effect's field on one target, and the cut that it makes along with hits and the volumes nearby.
 
-use std::cell::{Cell, Ref, RefCell};
+use std::cell::{Cell, OnceCell, Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use dissolve_core::field::{Field, FieldSettings, Pattern, front_share};
-use dissolve_core::volume::Volume;
+use dissolve_core::hits::{Hit, Hits};
+use dissolve_core::sampling::Site;
+use dissolve_core::volume::{Viewing, Volume};
 use dissolve_core::warp::{PlacedWarp, Stance};
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Quat, Vec3, Vec4};
 use godot::prelude::*;
 
 use super::EASING_SECONDS;
 use crate::scene::{Assets, Target};
-use crate::spec::{EffectSpec, Glow, PatternSpec};
-use crate::surface::Cut;
+use crate::spec::{EffectSpec, Glow, PatternSpec, SurfaceSpec};
+use crate::surface::{Cut, HitSet, Holes};
+
+/// The share of progress over which a light comes up, and goes down again.
+const BRIGHTENING: f32 = 0.12;
+/// The ranks within this of the front give its position.
+const FRONT_DEPTH: f32 = 0.05;
 
 /// A front's origin or direction for one call, in the world.
 #[derive(Clone, Copy)]
@@ -29,6 +36,10 @@ pub struct Front {
     /// As of the last [`Self::read_volumes`].
     pub volumes: Vec<Volume>,
     shapes: Vec<VolumeShape>,
+    /// Set from the first hit on.
+    hit_set: Option<Rc<HitSet>>,
+    /// The ranks of the first section's probes, once [`Self::position`] has needed them.
+    probe_ranks: OnceCell<Vec<f32>>,
     spec: Rc<EffectSpec>,
     /// The corners of the target at rest, when the field was fitted.
     bounds: [Vec3; 2],
@@ -65,6 +76,11 @@ fn fit(settings: FieldSettings, target: &Target) -> (Rc<RefCell<Field>>, [Vec3; 
     (Rc::new(RefCell::new(Field::new(settings, probes, posed))), [probes.min, probes.max])
 }
 
+/// How much of a front's edge is glowing, from 0 to 1.
+pub fn brightness_at(progress: f32) -> f32 {
+    (progress.min(1.0 - progress) / BRIGHTENING).min(1.0)
+}
+
 fn longest_side([min, max]: [Vec3; 2]) -> f32 {
     (max - min).max_element().max(1e-4)
 }
@@ -73,9 +89,11 @@ impl Front {
     pub fn new(spec: &Rc<EffectSpec>, settings: FieldSettings, target: &Target) -> Self {
         let (field, bounds) = fit(settings, target);
         let front = Self {
-            cut: Cut::new(spec, &field, longest_side(bounds), false),
+            cut: Cut::new(spec, &field, longest_side(bounds), Holes::default()),
             volumes: Vec::new(),
             shapes: Vec::new(),
+            hit_set: None,
+            probe_ranks: OnceCell::new(),
             spec: Rc::clone(spec),
             bounds,
             frame: target.main().posed.pose().frame,
@@ -126,6 +144,7 @@ impl Front {
     pub fn refit(&mut self, settings: FieldSettings, target: &Target) {
         let (field, bounds) = fit(settings, target);
         (self.bounds, self.frame) = (bounds, target.main().posed.pose().frame);
+        self.probe_ranks.take();
         self.replace_cut(&field);
     }
 
@@ -144,6 +163,7 @@ impl Front {
         let glow = self.glow();
         self.earlier_glow = (blends && glow != spec.edge.glow).then_some((glow, 1.0));
         self.spec = Rc::clone(spec);
+        self.hit_set.iter().for_each(|set| set.hits.borrow_mut().restart(spec.timing.heal_seconds));
         self.replace_cut(&Rc::clone(&self.cut.field));
     }
 
@@ -161,14 +181,94 @@ impl Front {
     }
 
     fn replace_cut(&mut self, field: &Rc<RefCell<Field>>) {
-        // Once compiled in, volumes stay, so that one which comes and goes changes no shader.
-        let has_volumes = self.cut.has_volumes() || !self.shapes.is_empty();
-        let cut = Cut::new(&self.spec, field, longest_side(self.bounds), has_volumes);
+        let cut = Cut::new(&self.spec, field, longest_side(self.bounds), self.holes());
         cut.set_gone(self.cut.gone());
         cut.set_glow(self.glow());
         cut.set_place(self.centre(), self.half_height());
         cut.set_volumes(&self.volumes);
         self.cut = cut;
+    }
+
+    /// What has once been compiled in stays, so that a volume which comes and goes changes no shader.
+    fn holes(&self) -> Holes {
+        let known = self.cut.holes();
+        let is_viewed =
+            |shape: &VolumeShape| shape.get().is_some_and(|own| own.viewing != Viewing::default());
+        Holes {
+            volumes: known.volumes || !self.shapes.is_empty(),
+            viewed_volumes: known.viewed_volumes || self.shapes.iter().any(is_viewed),
+            // A hit knocks out chunks that stand in for the surface, and they must be seen to fall.
+            hits: known.hits.or(self.hit_set.clone().filter(|_| self.spec.surface != SurfaceSpec::Chunks)),
+        }
+    }
+
+    fn compile_new_holes(&mut self) {
+        let outline = |holes: Holes| (holes.volumes, holes.viewed_volumes, holes.hits.is_some());
+        if outline(self.holes()) != outline(self.cut.holes()) {
+            self.replace_cut(&Rc::clone(&self.cut.field));
+        }
+    }
+
+    /// `None` until the first.
+    pub fn hits(&self) -> Option<Ref<'_, Hits>> {
+        self.hit_set.as_ref().map(|set| set.hits.borrow())
+    }
+
+    pub fn hits_mut(&self) -> Option<RefMut<'_, Hits>> {
+        self.hit_set.as_ref().map(|set| set.hits.borrow_mut())
+    }
+
+    pub fn has_hits(&self) -> bool {
+        self.hits().is_some_and(|hits| !hits.list().is_empty())
+    }
+
+    /// Whether its hits are holes in its cut.
+    pub fn draws_hits(&self) -> bool {
+        self.cut.holes().hits.is_some()
+    }
+
+    pub fn add_hit(&mut self, hit: Hit) {
+        let make = || {
+            let set = Rc::<HitSet>::default();
+            set.hits.borrow_mut().restart(self.spec.timing.heal_seconds);
+            set
+        };
+        self.hit_set.get_or_insert_with(make).hits.borrow_mut().add(hit);
+        self.compile_new_holes();
+    }
+
+    fn newest_hit(&self) -> Option<Hit> {
+        self.hits()?.list().last().copied()
+    }
+
+    /// How much of an edge is glowing, from 0 to 1.
+    pub fn brightness(&self) -> f32 {
+        let (gone, warmth) = (self.cut.gone(), self.newest_hit().map_or(0.0, |hit| hit.warmth()));
+        brightness_at(gone).max(warmth * warmth * (1.0 - gone))
+    }
+
+    /// The middle of the surface that is going now, in the world; or while none is, the newest hit.
+    pub fn position(&self, target: &Target) -> Vec3 {
+        if let Some(hit) = self.newest_hit().filter(|_| self.cut.gone() == 0.0) {
+            let probes =
+                target.sections.iter().flat_map(|own| own.probes().sites.iter().map(move |site| (own, site)));
+            let distance = |(_, site): &(_, &Site)| site.rest.distance_squared(hit.centre);
+            return probes.min_by(|a, b| distance(a).total_cmp(&distance(b))).map_or(
+                self.centre(),
+                |(own, site)| {
+                    own.posed.locate(&site.spot) + self.frame.transform_vector3(hit.centre - site.rest)
+                },
+            );
+        }
+        let (sites, posed) = (&target.main().probes().sites, &target.main().posed);
+        let ranks = self.probe_ranks.get_or_init(|| self.field().rank(sites, posed).ranks);
+        let front = self.cut.front_rank().min(1.0);
+        let weighted = sites.iter().zip(ranks).filter_map(|(site, rank)| {
+            let weight = 1.0 - (rank - front).abs() / FRONT_DEPTH;
+            (weight > 0.0).then(|| (posed.locate(&site.spot) - self.centre()).extend(1.0) * weight)
+        });
+        let sum: Vec4 = weighted.sum();
+        self.centre() + sum.truncate() / sum.w.max(f32::MIN_POSITIVE)
     }
 
     fn glow(&self) -> Glow {
@@ -194,22 +294,22 @@ impl Front {
         self.cut.set_place(self.centre(), self.half_height());
     }
 
-    /// Whether its cut, or the dots that it loosens, depend on where the target is.
+    /// Whether its cut, its light, or the dots that it loosens, depend on where the target is.
     pub fn follows_pose(&self) -> bool {
         !self.shapes.is_empty()
             || self.field().settings.world_space
             || self.spec.filaments().is_some()
             || self.spec.warp().is_some()
+            || (self.spec.cues.light.is_some() && self.brightness() > 0.0)
     }
 
     /// Says whether these are other volumes than before.
     pub fn set_volumes(&mut self, shapes: Vec<VolumeShape>) -> bool {
         let are_new = !shapes.iter().map(Rc::as_ptr).eq(self.shapes.iter().map(Rc::as_ptr));
         self.shapes = shapes;
-        if !self.shapes.is_empty() && !self.cut.has_volumes() {
-            self.replace_cut(&Rc::clone(&self.cut.field));
-        }
-        are_new
+        let cut = Rc::clone(&self.cut);
+        self.compile_new_holes();
+        are_new || !Rc::ptr_eq(&cut, &self.cut)
     }
 
     /// Says whether its volumes have moved, come or gone.

@@ -5,8 +5,10 @@ use std::rc::Rc;
 use godot::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::cues::disable_collision;
 use super::handle::DissolvedMark;
 use super::{Handle, Resources, Subject};
+use crate::physics::NoCollision;
 use crate::scene::tree_watch::TreeWatch;
 use crate::scene::{Listing, PartId, Source};
 use crate::surface::{Claim, Request, Visibility};
@@ -21,6 +23,7 @@ pub struct Hidden {
     listing: Option<Listing>,
     /// While it is out of the tree, a part that is taken from it has no ancestor to tell.
     part_watch: Option<TreeWatch>,
+    no_collision: Option<Rc<NoCollision>>,
     _mark: DissolvedMark,
 }
 
@@ -35,8 +38,16 @@ impl Hidden {
         subject.update(&resources.assets);
         let (root, listing, mark) =
             (subject.target.root.clone(), subject.target.listing.take(), DissolvedMark::new(subject.id()));
-        let mut hidden =
-            Self { root, sim, handle, claims: FxHashMap::default(), listing, part_watch: None, _mark: mark };
+        let mut hidden = Self {
+            root,
+            sim,
+            handle,
+            claims: FxHashMap::default(),
+            listing,
+            part_watch: None,
+            no_collision: subject.no_collision.take(),
+            _mark: mark,
+        };
         hidden.claim(
             subject.target.parts().map(|part| &part.source).chain(&subject.target.accessories),
             resources,
@@ -57,6 +68,9 @@ impl Hidden {
             self.listing.as_mut().filter(|listing| listing.take_change(&resources.assets) || has_lost_a_part);
         let Some(Ok(entries)) = listing.map(|listing| listing.list(&resources.assets)) else { return };
         self.claim(entries.iter().map(|entry| &entry.source), resources);
+        if let Some(known) = &mut self.no_collision {
+            *known = disable_collision(&self.root, known.ball_around(&self.root), resources);
+        }
         let nodes = || entries.iter().map(|entry| entry.source.node.instance_id()).collect();
         self.part_watch =
             (!self.root.is_inside_tree()).then(|| TreeWatch::new(self.root.instance_id(), nodes()));

@@ -198,7 +198,10 @@ impl Morph {
         for end in &mut self.ends {
             end.read_pose();
             end.front.ease_glow(delta);
+            end.front.hits_mut().into_iter().for_each(|mut hits| hits.advance(delta));
         }
+        let destination = &self.ends[self.route()[1]];
+        destination.front.hits_mut().into_iter().for_each(|mut hits| hits.close(clock.progress as f32));
         self.advance_layers(is_overdue, cx);
         let had_landed = self.tick.to == self.along && self.tick.seconds > 0.0;
         self.tick.seconds += delta;

@@ -6,6 +6,7 @@ use godot::classes::RenderingServer;
 use godot::prelude::*;
 
 use super::claims::place;
+use super::cues::Light;
 use super::layers::{Solids, render_settings, sample_request, shard_model};
 use super::{Context, Resources, Subject};
 use crate::clouds::{DotRenderer, Renderer};
@@ -23,6 +24,7 @@ pub struct Prewarm {
     dots: Vec<DotRenderer>,
     shards: Option<Renderer>,
     queries: Vec<SpotQuery>,
+    _light: Option<Light>,
     subject: Subject,
     frames_left: u32,
 }
@@ -62,7 +64,15 @@ impl Prewarm {
             let look = Some(resources.dot_look(&layer.look, None));
             DotRenderer::new(0, 0.0, look, render_settings(&subject, section), &cx.sim.pool)
         });
+        // Compatibility has further shaders for whatever an omni light reaches.
+        let light = spec.cues.light.and_then(|spec| {
+            resources
+                .lights
+                .take()
+                .inspect(|light| light.show(spec, SCALE, subject.front.centre(), &subject.target))
+        });
         Some(Self {
+            _light: light,
             parts: section.parts.iter().map(materials).collect(),
             dots: dots.collect(),
             shards,

@@ -10,8 +10,10 @@ use godot::prelude::*;
 
 use super::Resources;
 use super::claims::Claims;
+use super::cues::disable_collision;
 use super::front::{Front, field_settings};
 use super::handle::DissolvedMark;
+use crate::physics::NoCollision;
 use crate::scene::{
     Assets, Change, ReadOptions, Scope, Section, SectionId, Source, Target, camera_of, screen_share,
 };
@@ -27,6 +29,8 @@ pub struct Subject {
     /// The factor on the lengths of an effect that fits its target.
     scale: f32,
     mark: Option<DissolvedMark>,
+    /// Set while it has dissolved, if the effect asks for that.
+    pub(super) no_collision: Option<Rc<NoCollision>>,
 }
 
 fn options(spec: &EffectSpec, replacement: Option<Gd<Material>>) -> ReadOptions {
@@ -54,7 +58,16 @@ impl Subject {
         let spec = spec.fitted(scale);
         let front = Front::new(&spec, field_settings(&spec, root, assets), &target);
         target.needs_second_reading |= assets.misses.get() != misses;
-        Ok(Self { claims: Claims::default(), target, front, spec, unfitted_spec, scale, mark: None })
+        Ok(Self {
+            claims: Claims::default(),
+            target,
+            front,
+            spec,
+            unfitted_spec,
+            scale,
+            mark: None,
+            no_collision: None,
+        })
     }
 
     /// One part for `volume` to cut. Its noise starts out fixed to the world, so that the edge runs on across parts.
@@ -74,9 +87,7 @@ impl Subject {
         spec.layers
             .iter_mut()
             .for_each(|layer| layer.max_points = (layer.max_points as f32 * share).ceil() as usize);
-        // One edge runs across parts of all sizes.
-        spec.fits_target = false;
-        let spec = spec.without_warp();
+        let spec = spec.for_volumes();
         let (mut settings, spec) = (field_settings(&spec, volume, assets), Rc::new(spec));
         if !settings.world_space {
             settings.noise_transform *= target.main().posed.pose().frame;
@@ -90,6 +101,7 @@ impl Subject {
             spec,
             scale: 1.0,
             mark: None,
+            no_collision: None,
         })
     }
 
@@ -102,7 +114,7 @@ impl Subject {
     pub fn take_over(&mut self, spec: &Rc<EffectSpec>, assets: &Assets) -> bool {
         let is_half_open = self.front.cut.gone() > 0.0 && self.front.cut.gone() < 1.0;
         let earlier = Rc::clone(&self.spec);
-        self.set_spec(spec, is_half_open, assets);
+        self.set_spec(spec, is_half_open || self.front.has_hits(), assets);
         let fits = self.spec.has_same_layers(&earlier);
         let settings = (!is_half_open).then(|| field_settings(&self.spec, &self.target.root, assets));
         !settings.is_some_and(|settings| self.front.repattern(settings, false, &self.target)) && fits
@@ -207,6 +219,11 @@ impl Subject {
         let is_dissolved = gone >= 1.0 && !cut.reveals();
         if is_dissolved != self.mark.is_some() {
             self.mark = is_dissolved.then(|| DissolvedMark::new(self.id()));
+        }
+        let is_intangible = is_dissolved && self.spec.cues.disables_collision;
+        if is_intangible != self.no_collision.is_some() {
+            self.no_collision =
+                is_intangible.then(|| disable_collision(&self.target.root, self.bounds(), resources));
         }
     }
 }

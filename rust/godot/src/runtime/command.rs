@@ -1,12 +1,13 @@
 //! What the classes ask of the runtime.
 
 use dissolve_core::phase::Drive;
+use glam::Vec3;
 use godot::classes::Tween;
 use godot::prelude::*;
 
 use super::{Runtime, VolumeSpec};
 use crate::engine::report;
-use crate::run::{Aim, Handle, Resources, Run, RunId, SimLink};
+use crate::run::{Aim, Handle, Resources, Run, RunId, SavedHit, SimLink};
 use crate::spec::EffectSpec;
 
 pub enum Command {
@@ -58,6 +59,9 @@ pub enum RunCommand {
     SetProgress(f64),
     Aim(Aim),
     Attract(InstanceId),
+    Hit { target: InstanceId, point: Vec3, radius: f32 },
+    SetHits(Vec<SavedHit>),
+    AddMark(f64, Callable),
     Retune(Box<EffectSpec>),
     FinishTween { frees_target: bool },
 }
@@ -83,6 +87,19 @@ impl Runtime {
             Command::Run(id, RunCommand::Attract(node)) => self.change_run(id, |run, _| run.attract(node)),
             Command::Run(id, RunCommand::Retune(spec)) => {
                 self.change_run(id, |run, resources| run.retune(*spec, resources))
+            }
+            Command::Run(id, RunCommand::Hit { target, point, radius }) => {
+                self.change_run(id, |run, resources| run.hit(target, point, radius, resources))
+            }
+            Command::Run(id, RunCommand::SetHits(hits)) => self.change_run(id, |run, resources| {
+                run.load_hits(&hits, resources)
+                    .unwrap_or_else(|cause| report::error(format!("{cause}, so the hits stay as they are.")))
+            }),
+            Command::Run(id, RunCommand::AddMark(at, callable)) => {
+                let run = self.runs.get(id).filter(|run| run.phase.outcome().is_none());
+                if let Some(Run { handle: Some(handle), clock, .. }) = run {
+                    handle.add_mark(at, clock.progress, callable);
+                }
             }
             Command::Restore(target) => self.restore(target),
             Command::StopAll(sim) => self.stop_all(sim),

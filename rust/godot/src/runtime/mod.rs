@@ -24,7 +24,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::command::{Command, RunCommand, Start, StartKind};
 use self::frame::Schedule;
-pub use self::queries::{chunk_positions, dots, is_dissolved, materials, rest_bounds, sample, statistics};
+pub use self::queries::{
+    chunk_positions, dots, front_position, hits, is_dissolved, is_gone_at, materials, rest_bounds, sample,
+    statistics,
+};
 use self::runs::Runs;
 use self::volumes::Volumes;
 pub use self::volumes::{VolumeSpec, missing_targets};

@@ -9,7 +9,7 @@ use godot::prelude::*;
 
 use super::{Runtime, with};
 use crate::engine::report;
-use crate::run::{self, Resources, RunId, SimLink};
+use crate::run::{self, Resources, Run, RunId, SavedHit, SimLink};
 use crate::scene::{ReadOptions, Scope, Section, Target};
 
 /// An answer cannot wait in the queue, so where the runtime is out of reach it is an error and empty.
@@ -38,6 +38,28 @@ pub fn chunk_positions(id: RunId) -> Vec<Vec3> {
     })
 }
 
+/// Asks about a run as its targets stand now. `None` once it has ended.
+fn ask_run<T>(method: &str, id: RunId, question: impl FnOnce(&Run) -> T) -> Option<T> {
+    ask(method, |runtime| {
+        let run = runtime.runs.wake(id).filter(|run| run.is_present())?;
+        run.read_poses();
+        runtime.schedule.wants_step |= run.needs_step;
+        Some(question(run))
+    })
+}
+
+pub fn front_position(id: RunId) -> Option<Vec3> {
+    ask_run("get_front_position", id, Run::front_position)
+}
+
+pub fn is_gone_at(id: RunId, point: Vec3) -> Option<bool> {
+    ask_run("is_gone_at", id, |run| run.is_gone_at(point))
+}
+
+pub fn hits(id: RunId) -> Vec<SavedHit> {
+    ask_run("get_hits", id, |run| run.source().saved_hits()).unwrap_or_default()
+}
+
 pub fn materials(id: RunId) -> Vec<Gd<ShaderMaterial>> {
     ask("get_materials", |runtime| {
         runtime.runs.get(id).map(|run| run.materials(&runtime.resources)).unwrap_or_default()
@@ -54,6 +76,8 @@ pub fn statistics(link: &SimLink) -> Vec<(&'static str, usize)> {
             ("shaders", runtime.resources.materials.originals.programs.variant_count()),
             ("effects", runtime.runs.all().filter(|(_, run)| run.sim.id == sim.id).count()),
             ("dissolved", runtime.hidden.values().filter(|hidden| hidden.sim == sim.id).count()),
+            ("lights", runtime.resources.lights.in_use()),
+            ("sounds", runtime.resources.sounds.in_use()),
             ("idle_dots", sim.pool.idle_capacity()),
         ];
         own.into_iter()

@@ -3,6 +3,7 @@
 //! A target starts as one section. A part that joins it or changes shape goes into a new one, which leaves the dots
 //! of the others as they are.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,9 +12,9 @@ use dissolve_core::albedo::Albedo;
 use dissolve_core::body::{Body, PartPose, Piece, Pose, Rig};
 use dissolve_core::fracture;
 use dissolve_core::posed::Posed;
-use dissolve_core::sampling::{Probes, Request};
+use dissolve_core::sampling::{Probes, Request, Site, Triangles};
 use dissolve_core::workers::WorkerPool;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 use godot::classes::ImageTexture;
 use godot::classes::geometry_instance_3d::GiMode;
 use godot::prelude::*;
@@ -47,6 +48,8 @@ pub struct Section {
     model: Rc<Model>,
     /// The pose before the present one, kept for its buffers.
     spare: Pose,
+    /// For [`Self::nearest`], with a hash of the pose that they are in.
+    triangles: RefCell<Option<(u64, Triangles)>>,
     origin: Origin,
     pub(super) age_in_frames: u32,
 }
@@ -67,6 +70,7 @@ impl Section {
             posed: Posed::new(body, pose),
             revision: 0,
             spare,
+            triangles: RefCell::default(),
             origin,
             age_in_frames: 0,
         };
@@ -111,6 +115,20 @@ impl Section {
 
     pub fn probes(&self) -> &Probes {
         self.model.probes(self.posed.body())
+    }
+
+    /// The site that is nearest to a point in the world, with its distance.
+    pub fn nearest(&self, point: Vec3) -> Option<(Site, f32)> {
+        let (body, pose, mut triangles) = (self.posed.body(), self.posed.pose(), self.triangles.borrow_mut());
+        let key = hash_of(pose);
+        triangles.take_if(|(known, _)| *known != key);
+        let (_, triangles) = triangles.get_or_insert_with(|| (key, Triangles::new(body, pose)));
+        triangles.nearest(body, pose.frame.inverse().transform_point3(point))
+    }
+
+    /// The index of the part that a site is on; `None` for the origin, which stands in where there is nothing to sample.
+    pub fn part_of(&self, site: &Site) -> Option<usize> {
+        self.posed.body().pieces.get(site.spot.piece as usize).map(|piece| piece.part)
     }
 
     pub fn sample(&self, request: Request, workers: &WorkerPool) -> Sampling {

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use glam::Affine3A;
+use dissolve_core::sampling::Site;
+use glam::{Affine3A, Vec3};
 use godot::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -108,6 +109,12 @@ impl Target {
 
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
         self.sections.iter().flat_map(Section::live_parts)
+    }
+
+    /// The spot of its surface that is nearest to a point in the world, as of the last [`Self::read_pose`].
+    pub fn nearest(&self, point: Vec3) -> Option<(&Section, Site)> {
+        let found = self.sections.iter().filter_map(|section| Some((section, section.nearest(point)?)));
+        found.min_by(|a, b| a.1.1.total_cmp(&b.1.1)).map(|(section, (site, _))| (section, site))
     }
 
     /// Whether it has any node that draws, even one whose mesh is not built yet.

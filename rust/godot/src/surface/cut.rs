@@ -5,7 +5,10 @@ use std::f32::consts::TAU;
 use std::rc::Rc;
 
 use dissolve_core::field::{Field, Pattern, front_share};
+use dissolve_core::hits::Hits;
 use dissolve_core::noise_volume::CELLS;
+use dissolve_core::posed::Posed;
+use dissolve_core::sampling::Site;
 use dissolve_core::shader::{Features, Order};
 use dissolve_core::volume::{MAX_VOLUMES, Volume};
 use dissolve_core::warp::{Stance, Warp};
@@ -13,6 +16,7 @@ use glam::{Mat4, Vec3, Vec4};
 use godot::classes::ImageTexture;
 use godot::prelude::*;
 
+use super::HitSet;
 use super::noise::NoiseTextures;
 use super::uniforms::{Uniform, Values, matrix};
 use crate::engine::convert::{ToEngine, linear};
@@ -35,9 +39,21 @@ pub struct Cut {
     shard_table: Option<Gd<ImageTexture>>,
     state: Cell<State>,
     volumes: RefCell<Vec<Volume>>,
+    hit_set: Option<Rc<HitSet>>,
+    /// The version of its hits that its values have.
+    hits_written: Cell<Option<u32>>,
     values: RefCell<Values>,
     is_state_new: Cell<bool>,
     are_volumes_new: Cell<bool>,
+}
+
+/// What a cut is compiled to make holes with, besides its field.
+#[derive(Clone, Default)]
+pub struct Holes {
+    pub volumes: bool,
+    /// Some of those are soft, keep shadows or are sight lines.
+    pub viewed_volumes: bool,
+    pub hits: Option<Rc<HitSet>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +66,7 @@ struct State {
 }
 
 impl Cut {
-    pub fn new(spec: &Rc<EffectSpec>, field: &Rc<RefCell<Field>>, size: f32, has_volumes: bool) -> Rc<Self> {
+    pub fn new(spec: &Rc<EffectSpec>, field: &Rc<RefCell<Field>>, size: f32, holes: Holes) -> Rc<Self> {
         let settings = &field.borrow().settings;
         let features = Features {
             order: match settings.pattern {
@@ -66,12 +82,15 @@ impl Cut {
             fray: spec.edge.fray > 0.0,
             scorch: spec.edge.scorch.is_some(),
             warp: spec.warp().is_some(),
-            volumes: has_volumes,
+            volumes: holes.volumes,
+            viewed_volumes: holes.viewed_volumes,
+            hits: holes.hits.is_some(),
             filaments: spec.filaments().is_some(),
             ..Features::default()
         };
         Rc::new(Self {
             reveal: Look::chain(spec.reveal().cloned()).collect(),
+            hit_set: holes.hits,
             ..Self::with(spec, field, size, features)
         })
     }
@@ -80,18 +99,21 @@ impl Cut {
     pub fn for_chunk(&self) -> Rc<Self> {
         let features =
             Features { world_space: false, volumes: false, filaments: false, warp: false, ..self.features };
-        Rc::new(Self::with(&self.spec, &self.field, self.size, features))
+        Rc::new(Self {
+            hit_set: self.hit_set.clone(),
+            ..Self::with(&self.spec, &self.field, self.size, features)
+        })
     }
 
     /// A cut with the same edge, that moves each shard and burns it through the noise of `field`, as `table` says.
     pub fn for_shards(&self, field: Field, table: &Gd<ImageTexture>) -> Rc<Self> {
-        let Features { gradient, fray, scorch, .. } = self.features;
+        let Features { gradient, fray, scorch, hits, .. } = self.features;
         let features =
-            Features { gradient, fray, scorch, interior: true, shards: true, ..Features::default() };
+            Features { gradient, fray, scorch, hits, interior: true, shards: true, ..Features::default() };
         let cut = Self::with(&self.spec, &Rc::new(RefCell::new(field)), self.size, features);
         // Only the width of its edge is used, which is taken where the noise is the most usual.
         cut.set_gone(0.5);
-        Rc::new(Self { shard_table: Some(table.clone()), ..cut })
+        Rc::new(Self { shard_table: Some(table.clone()), hit_set: self.hit_set.clone(), ..cut })
     }
 
     fn with(spec: &Rc<EffectSpec>, field: &Rc<RefCell<Field>>, size: f32, features: Features) -> Self {
@@ -104,14 +126,37 @@ impl Cut {
             size,
             state: Cell::new(State { gone: 0.0, glow: spec.edge.glow, centre: Vec3::ZERO, half_height: 0.0 }),
             volumes: RefCell::default(),
+            hit_set: None,
+            hits_written: Cell::default(),
             values: RefCell::default(),
             is_state_new: Cell::new(true),
             are_volumes_new: Cell::new(features.volumes),
         }
     }
 
+    pub fn holes(&self) -> Holes {
+        let Features { volumes, viewed_volumes, .. } = self.features;
+        Holes { volumes, viewed_volumes, hits: self.hit_set.clone() }
+    }
+
     pub fn has_volumes(&self) -> bool {
         self.features.volumes
+    }
+
+    /// Those that it draws, if there are any.
+    pub fn hits(&self) -> Option<Ref<'_, Hits>> {
+        self.hit_set.as_ref().map(|set| set.hits.borrow()).filter(|hits| !hits.list().is_empty())
+    }
+
+    /// Whether the surface is gone at `site`, whose rest position is in this cut's frame.
+    /// Its own `rank` goes before the field's.
+    pub fn removes(&self, site: &Site, posed: &Posed, rank: Option<f32>) -> bool {
+        let ranking = self.field.borrow().rank(std::slice::from_ref(site), posed);
+        let (place, grain) = (posed.locate(&site.spot), ranking.grains[0]);
+        let is_cut = rank.unwrap_or(ranking.ranks[0]) < self.front_rank()
+            || self.volumes.borrow().iter().any(|volume| volume.holds(place, grain))
+            || self.hits().is_some_and(|hits| hits.age_at(site.rest).is_some());
+        is_cut && !self.reveals()
     }
 
     pub fn has_interior(&self) -> bool {
@@ -188,6 +233,12 @@ impl Cut {
         }
         if self.are_volumes_new.take() {
             self.write_volumes(&mut self.values.borrow_mut());
+        }
+        if let Some(set) = &self.hit_set {
+            let version = Some(set.hits.borrow().versions().look);
+            if self.hits_written.replace(version) != version {
+                set.write(&mut self.values.borrow_mut(), self.spec.edge.glow.width);
+            }
         }
         self.values.borrow()
     }
@@ -295,6 +346,12 @@ impl Cut {
             Uniform::VolumeTraits,
             vectors(&|volume| Vec4::new(volume.scale, volume.roughness, volume.is_plane.into(), sharpness)),
         );
+        if self.features.viewed_volumes {
+            let viewing = |Volume { viewing, .. }: &Volume| {
+                Vec4::new(viewing.softness, viewing.keeps_shadows.into(), viewing.is_sight_line.into(), 0.0)
+            };
+            values.set(Uniform::VolumeViewings, vectors(&viewing));
+        }
         values.set(Uniform::VolumeCount, (volumes.len() as i32).to_variant());
     }
 }

@@ -3,6 +3,7 @@
 mod cut;
 mod fade;
 mod fingerprint;
+mod hit_set;
 mod materials;
 mod noise;
 mod originals;
@@ -18,7 +19,8 @@ mod spot_query;
 mod tile_masks;
 mod uniforms;
 
-pub use self::cut::Cut;
+pub use self::cut::{Cut, Holes};
+pub use self::hit_set::HitSet;
 pub use self::materials::{MaterialCache, Materials, PlacedCut, RestSource};
 pub use self::noise::NoiseTextures;
 pub use self::output::PartProxy;

@@ -19,7 +19,8 @@ macro_rules! uniforms {
 
 uniforms! {
     front edge weights to_noise noise rest_positions to_rest order pattern gradient interior is_behind_glass
-    volume_count volume_frames volume_shapes volume_traits
+    volume_count volume_frames volume_shapes volume_traits volume_viewings
+    hit_slots hit_list hit_scales hit_layout
     bounds stream_start stream_bend ripple crunch fleck_look fleck_layout fleck_mask wisp_mask
     fray scorch char scorch_band warp melt shards
     tiles tile_counts

@@ -3,7 +3,6 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use fearless_simd::prelude::*;
-use glam::Vec3;
 
 use super::{Block, HomeBlock, Inertia, Motion, NEVER, Summary, Swarm, airborne_lanes};
 use crate::dots::forces::Bodies;
@@ -77,7 +76,7 @@ impl Kernel<'_> {
             }
             let rank = dots.block.rank.load(simd);
             let passed = rank.simd_lt(self.tick.to);
-            let loose = passed | self.within_volumes(simd, dots.home_block);
+            let loose = passed | self.within_holes(simd, &dots);
             if at_home.any_true() {
                 self.settle(simd, &mut dots, at_home);
             }
@@ -180,22 +179,12 @@ impl Kernel<'_> {
             (summary.shown_dots & !lanes) | (summary.shown_homes & !summary.removed_homes & lanes);
     }
 
-    /// `dissolve_volume_depth` is the shader's twin.
+    /// The dots whose homes are in a hit's hole or in a volume.
     #[inline(always)]
-    fn within_volumes<S: Simd>(&self, simd: S, home_block: &HomeBlock) -> Mask<S> {
-        let mut within = Mask::splat(simd, false);
+    fn within_holes<S: Simd>(&self, simd: S, Dots { home_block, summary, .. }: &Dots) -> Mask<S> {
+        let mut within = Mask::from_bitmask(simd, summary.hit_homes.into());
         for volume in self.motion.volumes {
-            let at = home_block.home.load(simd).transform(simd, &volume.from_world);
-            let distance = if volume.is_plane {
-                at.y
-            } else {
-                let beyond = Vectors { x: at.x.abs(), y: at.y.abs(), z: at.z.abs() }
-                    - Vectors::splat(simd, volume.half_size);
-                let outside = beyond.max(Vectors::splat(simd, Vec3::ZERO));
-                outside.dot(outside).sqrt() + beyond.x.max(beyond.y).max(beyond.z).min(0.0) - volume.radius
-            };
-            within |=
-                home_block.grain.load(simd).mul_add(volume.roughness, distance * volume.scale).simd_lt(0.0);
+            within |= volume.holds_each(simd, home_block.home.load(simd), home_block.grain.load(simd));
         }
         within
     }

@@ -139,6 +139,8 @@ struct Summary {
     shown_homes: u16,
     /// A bit for each lane whose home another effect has removed.
     removed_homes: u16,
+    /// A bit for each lane that a hit has knocked loose.
+    hit_homes: u16,
     /// A bit for each lane that is drawn: whose home was shown when the dot was last there.
     shown_dots: u16,
     away: bool,
@@ -252,12 +254,20 @@ impl Swarm {
         }
     }
 
+    /// Loosens the dots whose sites pass `is_hit`, until this is called again. The next tick must be a forced one.
+    pub fn loosen(&mut self, is_hit: impl Fn(usize) -> bool) {
+        for (summary, sites) in self.summaries.iter_mut().zip(self.sites.chunks(LANES)) {
+            summary.hit_homes = lane_bits(sites, &is_hit);
+        }
+    }
+
     /// Keeps only the dots in `slots`.
     fn retain(&mut self, slots: &[u32]) {
         let old = std::mem::take(&mut self.summaries);
         let summary = |slots: &[u32]| Summary {
             shown_homes: moved_bits(slots, |block| old[block].shown_homes),
             removed_homes: moved_bits(slots, |block| old[block].removed_homes),
+            hit_homes: moved_bits(slots, |block| old[block].hit_homes),
             shown_dots: moved_bits(slots, |block| old[block].shown_dots),
             ..Summary::default()
         };
@@ -293,7 +303,7 @@ impl Swarm {
     pub fn detach(&mut self) {
         for (block, summary) in self.blocks.iter_mut().zip(&mut self.summaries) {
             block.rank.0 = block.age.0.map(|age| if age > 0.0 { -NEVER } else { NEVER });
-            summary.shown_homes = 0;
+            (summary.shown_homes, summary.hit_homes) = (0, 0);
         }
     }
 

@@ -9,8 +9,8 @@ use super::DissolveEffect;
 use crate::engine::convert::{ToCore, linear};
 use crate::engine::report;
 use crate::spec::{
-    EdgeSpec, EffectSpec, FieldSpec, FilamentSpec, Glow, LayerSpec, MorphSpec, PatternSpec, ScorchSpec,
-    ShardSpec, SurfaceSpec, TimingSpec,
+    CueSpec, EdgeSpec, EffectSpec, FieldSpec, FilamentSpec, Glow, LayerSpec, LightSpec, MorphSpec,
+    PatternSpec, ScorchSpec, ShardSpec, SoundSpec, SurfaceSpec, TimingSpec,
 };
 
 const MAX_EXTRA_LAYERS: usize = 8;
@@ -24,6 +24,7 @@ impl DissolveEffect {
                 duration: self.duration as f32,
                 curve: self.progress_curve.clone(),
                 hibernate_seconds: self.hibernate_seconds as f32,
+                heal_seconds: self.heal_seconds as f32,
             },
             field: self.field(),
             edge: self.edge(),
@@ -40,12 +41,32 @@ impl DissolveEffect {
             layers: self.layers(),
             chunks: self.chunks_enabled.then(|| self.layer_settings().motion()),
             shards: self.has_shards().then(|| self.shards()),
-            collision_mask: self.collision_mask,
+            collision_mask: self.collision_mask as u32,
             morph: MorphSpec {
                 turbulence: self.turbulence as f32,
                 stagger: self.stagger as f32,
                 shows_destination: self.reveal,
             },
+            cues: self.cues(),
+        }
+    }
+
+    fn cues(&self) -> CueSpec {
+        // Most of a gradient's light comes from near its hot end.
+        let color =
+            || self.edge_gradient.clone().map_or(self.edge_color, |mut gradient| gradient.sample(0.75));
+        CueSpec {
+            light: self.light_enabled.then(|| LightSpec {
+                color: color(),
+                energy: self.light_energy as f32,
+                range: self.light_range as f32,
+            }),
+            sound: self.sound.clone().map(|stream| SoundSpec {
+                stream,
+                volume_db: self.sound_volume_db as f32,
+                bus: self.sound_bus.clone(),
+            }),
+            disables_collision: self.disable_collision,
         }
     }
 

@@ -40,8 +40,8 @@ impl Setting for Color {
 }
 
 impl Setting for bool {}
-impl Setting for u32 {}
 impl Setting for NodePath {}
+impl Setting for StringName {}
 impl<T: godot::meta::Element> Setting for Array<T> {}
 impl<T: GodotClass> Setting for Option<Gd<T>> {}
 

@@ -11,7 +11,7 @@ mod methods;
 mod presets;
 
 use dissolve_core::budget::MAX_POINTS;
-use godot::classes::{Curve, Gradient, IResource, Material, Mesh, Texture2D, Texture3D};
+use godot::classes::{AudioStream, Curve, Gradient, IResource, Material, Mesh, Texture2D, Texture3D};
 use godot::prelude::*;
 
 use self::declare::declare_resource;
@@ -52,6 +52,9 @@ layer_settings! { declare_resource! {
         /// How long an `erode` waits, whole and still, before it gives back its dots. `INF` is never.
         #[export(range = (0.0, 10.0, 0.1, or_greater, suffix = "s"))]
         hibernate_seconds: [f64] = 2.0, within 0.0, f64::INFINITY;
+        /// How long the hole of a [method DissolveSim.hit] takes to close. At 0 it never does.
+        #[export(range = (0.0, 30.0, 0.1, or_greater, suffix = "s"))]
+        heal_seconds: [f64] = 0.0, within 0.0, 3600.0;
 
         /// The order in which the surface goes. Filaments need a front, so with them noise acts as an axis.
         #[export_group(name = "Pattern")]
@@ -135,7 +138,7 @@ layer_settings! { declare_resource! {
     {
         /// The physics layers that are the level, for the dots and shards whose [member floor_mode] is that.
         #[export(flags_3d_physics)]
-        collision_mask: [u32] = 1, if |e| e.floor_mode == Self::FLOOR_LEVEL || !e.extra_layers.is_empty();
+        collision_mask: [i64] = 1, if |e| e.floor_mode == Self::FLOOR_LEVEL || !e.extra_layers.is_empty();
 
         /// Further kinds of dot, such as embers, ash and smoke, that leave from the same field. The Dots and Forces
         /// settings above are the first layer. They all share one sample and the budget. There may be up to 8.
@@ -256,6 +259,31 @@ layer_settings! { declare_resource! {
         /// Replaces the tiling noise that varies the flecks' sizes.
         #[export]
         wisp_mask: [Option<Gd<Texture3D>>] = None, if Self::has_filaments;
+
+        /// A light rides the front, or the newest hit, in the edge's colour. Up to 4 effects have one at once.
+        #[export_group(name = "Gameplay")]
+        #[export]
+        light_enabled: [bool] = false;
+        /// The light's energy at its brightest.
+        #[export(range = (0.0, 16.0, 0.01, or_greater))]
+        light_energy: [f64] = 2.0, within 0.0, 10_000.0, if |e| e.light_enabled;
+        /// How far the light reaches.
+        #[export(range = (0.0, 20.0, 0.01, or_greater, suffix = "m"))]
+        light_range: [f64] = 4.0, within 0.001, 4096.0, if |e| e.light_enabled;
+        /// Plays at the target as the effect starts; under `erode`, as it opens and at each hit. It plays out even if the
+        /// target is freed, and a loop ends with the effect.
+        #[export]
+        sound: [Option<Gd<AudioStream>>] = None;
+        /// The sound's volume.
+        #[export(range = (-80.0, 24.0, 0.1, suffix = "dB"))]
+        sound_volume_db: [f64] = 0.0, within -80.0, 80.0, if |e| e.sound.is_some();
+        /// The audio bus that the sound plays on.
+        #[export]
+        sound_bus: [StringName] = StringName::from("Master"), if |e| e.sound.is_some();
+        /// Takes the target's bodies and areas out of play while all of it is gone, and puts them back once any of it
+        /// returns. So it does with the body that the target is the only mesh of. No property of theirs changes.
+        #[export]
+        disable_collision: [bool] = false;
     }
 }}
 

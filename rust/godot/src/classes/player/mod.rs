@@ -88,6 +88,10 @@ impl DissolvePlayer {
     #[signal]
     fn finished(completed: bool);
 
+    /// Fires once before each [signal finished], as [signal DissolveController.surface_finished] does.
+    #[signal]
+    fn surface_finished(completed: bool);
+
     /// Dissolves the target, from its present progress. Returns the effect's controller.
     ///
     /// ```gdscript
@@ -116,6 +120,20 @@ impl DissolvePlayer {
     #[func]
     fn morph_to(&mut self, destination: Variant) -> Gd<DissolveController> {
         self.start_as(Mode::Morphing, StartKind::Morph(destination))
+    }
+
+    /// Burns a hole of `radius` metres where the target is nearest to `point` in the world, as [method DissolveSim.hit]
+    /// does. Returns the controller of the effect that is on the target.
+    ///
+    /// ```gdscript
+    /// $Enemy/DissolvePlayer.hit($Enemy.global_position + Vector3.UP, 0.1)
+    /// ```
+    #[func]
+    fn hit(&mut self, point: Vector3, radius: f64) -> Gd<DissolveController> {
+        DissolveController::hit(&self.subject(), point, radius, || {
+            self.progress = self.get_progress();
+            self.start(Mode::Scrubbing)
+        })
     }
 
     /// Ends the effect, restores the target, and sets [member progress] to 0.
@@ -173,6 +191,11 @@ impl DissolvePlayer {
     fn on_finished(mut this: Gd<Self>, completed: bool, controller: InstanceId) {
         this.bind_mut().carry_on(controller, completed);
         this.signals().finished().emit(completed);
+    }
+
+    #[func(gd_self, rename = _on_surface_finished)]
+    fn on_surface_finished(this: Gd<Self>, completed: bool, _controller: InstanceId) {
+        this.signals().surface_finished().emit(completed);
     }
 
     #[func]
@@ -237,7 +260,8 @@ impl DissolvePlayer {
 
     fn start(&mut self, mode: Mode) -> Gd<DissolveController> {
         // An untouched target would give a backwards play nothing to do.
-        if self.playback.mode == Mode::Scrubbing && self.progress == 0.0 {
+        let is_backwards = matches!(mode, Mode::Playing(Drive::Backwards) | Mode::Looping(Drive::Backwards));
+        if is_backwards && self.playback.mode == Mode::Scrubbing && self.progress == 0.0 {
             self.playback.release();
         }
         self.start_as(mode, mode.erosion(self.progress))
@@ -245,8 +269,8 @@ impl DissolvePlayer {
 
     fn start_as(&mut self, mode: Mode, kind: StartKind) -> Gd<DissolveController> {
         self.listen_for_edits();
-        let (target, on_finished) = (self.subject(), self.base().callable("_on_finished"));
-        self.playback.start(mode, target, kind, self.effect.clone(), on_finished)
+        let (target, player) = (self.subject(), self.to_gd().upcast());
+        self.playback.start(mode, target, kind, self.effect.clone(), &player)
     }
 
     fn carry_on(&mut self, controller: InstanceId, completed: bool) {

@@ -72,19 +72,19 @@ pub struct Playback {
 }
 
 impl Playback {
-    /// Takes over from what it was doing. Calls `on_finished` with the result and the controller's id.
+    /// Takes over from what it was doing. Passes each signal, with the controller's id, to the `player`'s `_on_` method for it.
     pub fn start(
         &mut self,
         mode: Mode,
         target: Variant,
         kind: StartKind,
         effect: Option<Gd<DissolveEffect>>,
-        on_finished: Callable,
+        player: &Gd<Node>,
     ) -> Gd<DissolveController> {
         let (mut controller, handle) = DissolveController::create();
-        if mode != Mode::Scrubbing {
-            let on_finished = on_finished.bind(vslice![controller.instance_id()]);
-            controller.connect("finished", &on_finished);
+        for signal in ["surface_finished", "finished"].into_iter().filter(|_| mode != Mode::Scrubbing) {
+            let handler = player.callable(&format!("_on_{signal}")).bind(vslice![controller.instance_id()]);
+            controller.connect(signal, &handler);
         }
         (self.mode, self.current) = (mode, Some((controller.clone(), Arc::clone(&handle.status))));
         let sim = DissolveSim::shared();

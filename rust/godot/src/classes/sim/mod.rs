@@ -145,6 +145,24 @@ impl DissolveSim {
         Self::start(&this, source, effect, StartKind::Morph(destination))
     }
 
+    /// Burns a hole of `radius` metres in `target`, a [Node3D], where its surface is nearest to `point` in the world. The hole
+    /// sheds dots, cools, and stays on the part that was hit, through any later effect. Returns the controller of the
+    /// effect that is on the target. With none there, it starts an [method erode] with `effect`.
+    ///
+    /// ```gdscript
+    /// DissolveSim.shared().hit($Enemy, $Enemy.global_position + Vector3.UP, 0.1, DissolveEffect.preset("wound"))
+    /// ```
+    #[func(gd_self)]
+    fn hit(
+        this: Gd<Self>,
+        target: Variant,
+        point: Vector3,
+        radius: f64,
+        effect: Option<Gd<DissolveEffect>>,
+    ) -> Gd<DissolveController> {
+        DissolveController::hit(&target, point, radius, || Self::erode(this, target.clone(), effect))
+    }
+
     /// Pays now for reading `target`'s meshes and textures, sampling it and compiling the effect's shaders, so that
     /// the first real effect on anything like it does not. Call it behind a loading screen, with the target in the
     /// tree and a camera on its world. The shaders take four frames.
@@ -180,7 +198,7 @@ impl DissolveSim {
     /// ```
     #[func(gd_self)]
     fn is_dissolved(_this: Gd<Self>, target: Variant) -> bool {
-        report::node_in(&target, "target").is_ok_and(|target| runtime::is_dissolved(target.instance_id()))
+        report::id_in(&target).is_some_and(runtime::is_dissolved)
     }
 
     /// Stops every running effect, as [method DissolveController.stop] does. What has already dissolved stays so.
@@ -206,7 +224,7 @@ impl DissolveSim {
 
     /// Counts for a debug overlay: `budget`, `idle_dots` in the pool, `effects`, `dissolved` targets, and the cached
     /// `meshes`, `textures`, `surveys` of models and `shaders`. For all sims together, it also has the shards that are rigid
-    /// `bodies`, and the `level_queries` of the last physics tick.
+    /// `bodies`, the `level_queries` of the last physics tick, and the effects' `lights` and `sounds`.
     ///
     /// ```gdscript
     /// print(DissolveSim.shared().get_statistics().budget)
@@ -274,11 +292,14 @@ impl DissolveSim {
     /// It is submitted once the sim is no longer bound, as starting may run a script that calls the sim.
     pub fn start_command(
         &self,
-        handle: Handle,
+        mut handle: Handle,
         target: Variant,
         spec: EffectSpec,
         kind: StartKind,
     ) -> Command {
+        let destination =
+            if let StartKind::Morph(destination) = &kind { report::id_in(destination) } else { None };
+        report::id_in(&target).into_iter().chain(destination).for_each(|target| handle.list_under(target));
         Command::Start(Box::new(Start { sim: self.link(), handle, spec, target, kind }))
     }
 

@@ -39,7 +39,7 @@ impl DissolveVolume3D {
         match self.shape {
             Self::SHAPE_SPHERE => &["radius"],
             Self::SHAPE_BOX => &["size", "size", "size"],
-            Self::SHAPE_CAPSULE => &["radius", "height"],
+            Self::SHAPE_CAPSULE | Self::SHAPE_SIGHT_LINE => &["radius", "height"],
             _ => &[],
         }
     }

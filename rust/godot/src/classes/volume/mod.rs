@@ -2,7 +2,7 @@
 
 pub(super) mod gizmo;
 
-use dissolve_core::volume::Shape;
+use dissolve_core::volume::{Shape, Viewing};
 use glam::Vec3;
 use godot::classes::INode3D;
 use godot::classes::notify::Node3DNotification;
@@ -33,16 +33,16 @@ use crate::spec::EffectSpec;
 #[derive(GodotClass)]
 #[class(base = Node3D, init, tool)]
 pub struct DissolveVolume3D {
-    /// A sphere, a box, a capsule along y, or everything below the node's own xz plane.
-    #[export(enum = (Sphere, Box, Capsule, Plane))]
-    #[var(set)]
+    /// A sphere, a box, a capsule along y, everything below the node's own xz plane, or whatever hides it from a camera.
+    #[export]
+    #[var(set, hint = ENUM, hint_string = "Sphere,Box,Capsule,Plane,Sight Line")]
     shape: i64,
-    /// The radius of the sphere or capsule.
+    /// The radius of the sphere, the capsule or the sight line.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 1.0)]
     radius: f64,
-    /// The height of the capsule, from tip to tip.
+    /// The height of the capsule or the sight line, from tip to tip.
     #[export(range = (0.0, 10.0, 0.01, or_greater, suffix = "m"))]
     #[var(set)]
     #[init(val = 3.0)]
@@ -61,6 +61,15 @@ pub struct DissolveVolume3D {
     #[var(set)]
     #[init(val = 0.5)]
     roughness: f64,
+    /// The width of a dithered rim, which takes the place of the glowing edge. A sight line always has one, which at 0 is
+    /// 0.4 of its radius.
+    #[export(range = (0.0, 2.0, 0.01, or_greater, suffix = "m"))]
+    #[var(set)]
+    softness: f64,
+    /// What it cuts still casts its shadow, so that no sun comes through the hole. A sight line always keeps shadows.
+    #[export]
+    #[var(set)]
+    keep_shadows: bool,
     /// The edge and dots of targets that have no effect on them yet. Without one, the shared sim's default is used.
     #[export]
     #[var(set)]
@@ -76,7 +85,8 @@ pub struct DissolveVolume3D {
     #[var(set)]
     #[init(val = 0xF_FFFF)]
     cull_mask: i64,
-    /// When it has no [member targets], spares the physics body that it is a child of, such as the player.
+    /// When it has no [member targets], spares the physics body that it is a child of, such as the player. A sight line
+    /// spares the nearest body above it, or else its parent.
     #[export]
     #[var(set)]
     #[init(val = true)]
@@ -99,10 +109,20 @@ impl DissolveVolume3D {
     /// All below the node's xz plane.
     #[constant]
     const SHAPE_PLANE: i64 = 3;
+    /// Opens whatever lies between each camera and a capsule of [member radius] and [member height], and spares the floor
+    /// under it and all behind it. It stands on the feet of the character that it is a child of.
+    ///
+    /// ```gdscript
+    /// var volume := DissolveVolume3D.new()
+    /// volume.shape = DissolveVolume3D.SHAPE_SIGHT_LINE
+    /// $Hero.add_child(volume)
+    /// ```
+    #[constant]
+    const SHAPE_SIGHT_LINE: i64 = 4;
 
     #[func]
     fn set_shape(&mut self, value: i64) {
-        self.shape = value.clamp(Self::SHAPE_SPHERE, Self::SHAPE_PLANE);
+        self.shape = value.clamp(Self::SHAPE_SPHERE, Self::SHAPE_SIGHT_LINE);
         self.reshaped();
         self.base_mut().notify_property_list_changed();
     }
@@ -120,6 +140,17 @@ impl DissolveVolume3D {
     #[func]
     fn set_roughness(&mut self, value: f64) {
         self.set_length("roughness", value, |volume| &mut volume.roughness);
+    }
+
+    #[func]
+    fn set_softness(&mut self, value: f64) {
+        self.set_length("softness", value, |volume| &mut volume.softness);
+    }
+
+    #[func]
+    fn set_keep_shadows(&mut self, value: bool) {
+        self.keep_shadows = value;
+        self.publish();
     }
 
     #[func]
@@ -182,7 +213,9 @@ impl DissolveVolume3D {
         let radius = self.radius as f32;
         match self.shape {
             Self::SHAPE_BOX => (self.size.to_core() / 2.0, 0.0),
-            Self::SHAPE_CAPSULE => (Vec3::Y * (self.height as f32 / 2.0 - radius).max(0.0), radius),
+            Self::SHAPE_CAPSULE | Self::SHAPE_SIGHT_LINE => {
+                (Vec3::Y * (self.height as f32 / 2.0 - radius).max(0.0), radius)
+            }
             _ => (Vec3::ZERO, radius),
         }
     }
@@ -194,8 +227,13 @@ impl DissolveVolume3D {
         }
         let (half_size, radius) = self.rounded_box();
         let (is_plane, roughness) = (self.shape == Self::SHAPE_PLANE, self.roughness as f32);
+        let viewing = Viewing {
+            softness: self.softness as f32,
+            keeps_shadows: self.keep_shadows,
+            is_sight_line: self.shape == Self::SHAPE_SIGHT_LINE,
+        };
         let spec = VolumeSpec {
-            shape: Shape { half_size, radius, is_plane, is_inverted: self.invert, roughness },
+            shape: Shape { half_size, radius, is_plane, is_inverted: self.invert, roughness, viewing },
             targets: self.targets.clone(),
             cull_mask: self.cull_mask as u32,
             exclude_parent: self.exclude_parent,
@@ -237,8 +275,9 @@ impl INode3D for DissolveVolume3D {
 
     fn on_validate_property(&self, property: &mut PropertyInfo) {
         let applies = match property.property_name.to_string().as_str() {
-            "radius" => [Self::SHAPE_SPHERE, Self::SHAPE_CAPSULE].contains(&self.shape),
-            "height" => self.shape == Self::SHAPE_CAPSULE,
+            "radius" => ![Self::SHAPE_BOX, Self::SHAPE_PLANE].contains(&self.shape),
+            "height" => [Self::SHAPE_CAPSULE, Self::SHAPE_SIGHT_LINE].contains(&self.shape),
+            "invert" | "roughness" | "keep_shadows" => self.shape != Self::SHAPE_SIGHT_LINE,
             "size" => self.shape == Self::SHAPE_BOX,
             "cull_mask" | "exclude_parent" => self.targets.is_empty(),
             _ => true,

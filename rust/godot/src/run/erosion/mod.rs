@@ -33,6 +33,8 @@ pub struct Erosion {
     is_forced: bool,
     /// It has had no step, and has inherited no dots.
     is_new: bool,
+    /// The time since it started, which that of inherited dots is not.
+    seconds: f32,
     /// Some dot was away from home after the last step.
     has_dots_away: bool,
     /// Some dot was moving in the last step.
@@ -76,6 +78,7 @@ impl Erosion {
             gone_at_start: gone,
             is_forced: true,
             is_new: inherited.is_none(),
+            seconds: 0.0,
             has_dots_away: false,
             has_dots_in_air: inherited.is_some(),
             steps_held: 0,
@@ -107,6 +110,20 @@ impl Erosion {
         self.subject.read_pose();
         self.subject.front.aim(aim, &self.subject.target);
         self.restart_layers(cx);
+    }
+
+    /// Has `change` act on its hits, once the real surface has been read.
+    pub fn change_hits<T>(&mut self, cx: Context, change: impl FnOnce(&mut Subject) -> T) -> T {
+        if !self.subject.target.backlog.is_empty() {
+            self.subject.target.backlog.hurry();
+            self.follow_changes(cx);
+        }
+        let result = change(&mut self.subject);
+        if !self.has_dots_in_air {
+            self.surroundings.reset(&self.subject);
+        }
+        self.show(cx);
+        result
     }
 
     pub fn visible_dots(&self) -> impl Iterator<Item = Instance> {
@@ -149,7 +166,7 @@ impl Erosion {
     }
 
     fn is_open(&self) -> bool {
-        self.gone > 0.0 || !self.subject.front.volumes.is_empty()
+        self.gone > 0.0 || !self.subject.front.volumes.is_empty() || self.subject.front.has_hits()
     }
 
     pub fn hibernate(&mut self, cx: Context) {
@@ -205,6 +222,7 @@ impl Erosion {
         if !is_watched {
             self.follow_changes(cx);
         }
+        let are_hits_changing = self.advance_hits(delta);
         let is_closed = !self.drive.is_timed() && self.gone == 0.0;
         let has_layers = !self.layers.ready.is_empty() || self.layers.is_pending();
         let has_moved =
@@ -221,7 +239,7 @@ impl Erosion {
         let has_unsampled_parts = self.request_layers(cx);
         self.collect_layers(is_overdue, cx);
         self.show(cx);
-        if !is_watched || self.steps_held > 0 {
+        if !is_watched || self.steps_held > 0 || are_hits_changing {
             self.is_forced |= self.layers.follow(std::slice::from_ref(&self.subject), cx);
         }
         self.is_forced |= self.layers.advance_thinning(delta);
@@ -241,15 +259,28 @@ impl Erosion {
             is_sampling || is_surveying || (has_unsampled_parts && !self.drive.is_timed() && !is_closed);
         Report {
             delta,
-            has_arrived: clock.has_arrived(),
-            is_whole: is_closed && !activity.away && self.subject.front.volumes.is_empty(),
-            is_busy: activity.moving || is_easing || is_waiting,
+            has_arrived: clock.has_arrived()
+                && !(self.drive == Drive::Backwards && self.subject.front.has_hits()),
+            is_whole: is_closed && !activity.away && !self.is_open(),
+            is_busy: activity.moving || is_easing || is_waiting || (are_hits_changing && self.gone < 1.0),
             has_moved,
             follows_pose: self.follows_pose(),
             lacks_stand_ins: !self.subject.spec.cuts_surface()
                 && !self.layers.has_solids()
                 && !has_unsampled_parts,
         }
+    }
+
+    /// Says whether they have changed.
+    fn advance_hits(&mut self, delta: f32) -> bool {
+        self.seconds += delta;
+        let Some(mut hits) = self.subject.front.hits_mut() else { return false };
+        let (was_changing, before) = (hits.are_changing(), hits.versions());
+        hits.advance(delta);
+        if self.drive == Drive::Backwards {
+            hits.close(self.seconds / self.subject.spec.timing.duration);
+        }
+        was_changing || hits.versions() != before
     }
 
     /// Whether moving the target changes what is drawn, even while no dot is loose.

@@ -9,7 +9,8 @@ use dissolve_core::thinning::Thinning;
 use glam::Vec3;
 
 use super::allowance::Grant;
-use super::overlap::{Overlap, part_of};
+use super::hit_sites::{HitSites, HitState};
+use super::overlap::Overlap;
 use super::pending::SampledEnd;
 use super::requery::Requery;
 use crate::clouds::Cloud;
@@ -20,12 +21,19 @@ use crate::spec::{EffectSpec, MotionSpec};
 
 /// What swarms and flights have in common. Sites are indices into the sample at one `end`.
 pub trait Dots: Batch {
+    /// Says whether its dots can leave out of turn.
+    fn loosen(&mut self, is_hit: impl Fn(usize) -> bool) -> bool;
     fn remove_homes(&mut self, end: usize, is_removed: impl Fn(usize) -> bool);
     fn recolor(&mut self, end: usize, color_of: impl Fn(usize) -> Option<[u8; 3]>);
     fn shift_homes(&mut self, end: usize, shifts: &[Vec3]);
 }
 
 impl Dots for Swarm {
+    fn loosen(&mut self, is_hit: impl Fn(usize) -> bool) -> bool {
+        self.loosen(is_hit);
+        true
+    }
+
     fn remove_homes(&mut self, _: usize, is_removed: impl Fn(usize) -> bool) {
         self.remove_homes(is_removed);
     }
@@ -40,6 +48,10 @@ impl Dots for Swarm {
 }
 
 impl Dots for Flight {
+    fn loosen(&mut self, _: impl Fn(usize) -> bool) -> bool {
+        false
+    }
+
     fn remove_homes(&mut self, end: usize, is_removed: impl Fn(usize) -> bool) {
         self.remove_homes(end, is_removed);
     }
@@ -76,6 +88,7 @@ struct End {
     section: SectionId,
     sample: Arc<Sample>,
     overlap: Overlap,
+    hit_sites: HitSites,
     /// A hash of the albedo that the dots of each piece have. Empty while those are still the sample's.
     albedos: Vec<u64>,
     /// Changes whenever the albedos may have.
@@ -118,7 +131,7 @@ impl<B> Layer<B> {
 
     pub(super) fn dots_on_live_parts(&self, source: &Subject) -> usize {
         let Some(section) = source.target.section(self.section(0)) else { return 0 };
-        let parts = self.ends[0].sample.sites.iter().filter_map(|site| part_of(site, section));
+        let parts = self.ends[0].sample.sites.iter().filter_map(|site| section.part_of(site));
         parts.filter(|&part| !section.parts[part].is_retired).count()
     }
 
@@ -150,6 +163,7 @@ impl<B: Dots> Layer<B> {
             has_new_gaps: !end.requery.answers.is_empty(),
             removed: Vec::new(),
             overlap: Overlap::default(),
+            hit_sites: HitSites::default(),
             albedos: Vec::new(),
             // A section that has not changed since it was read a moment ago has its sample's colours.
             look_version: (section.is_new() && end.requery.answers.is_empty()).then_some(0),
@@ -183,9 +197,21 @@ impl<B: Dots> Layer<B> {
                 is_forced |= self.follow_answers(index, version, section, resources);
             }
             let end = &mut self.ends[index];
+            // A morph's destination has closed its holes by the time that its dots land.
+            if let Some(hits) = subject.front.hits().filter(|_| index == 0)
+                && (is_dots || !subject.front.draws_hits())
+            {
+                end.has_new_gaps |= end.hit_sites.update(&end.sample.sites, &hits);
+            }
             if std::mem::take(&mut end.has_new_gaps) {
-                let is_gap = |site| end.removed.get(site) == Some(&true) || end.requery.is_discarded(site);
-                self.cloud.batches.iter_mut().for_each(|batch| batch.remove_homes(index, is_gap));
+                for batch in &mut self.cloud.batches {
+                    let has_loose = batch.loosen(|site| end.hit_sites.state(site) == HitState::Loose);
+                    batch.remove_homes(index, |site| match end.hit_sites.state(site) {
+                        HitState::Spent => true,
+                        HitState::Loose if !has_loose => true,
+                        _ => end.removed.get(site) == Some(&true) || end.requery.is_discarded(site),
+                    });
+                }
                 is_forced = true;
             }
             if index == 0 && resources.draws() {

@@ -4,6 +4,7 @@
 //! An erosion's layers have one end, and a morph's have two.
 
 mod allowance;
+mod hit_sites;
 mod layer;
 mod overlap;
 mod pending;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use dissolve_core::sampling::Site;
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use crate::engine::hash_of;
 use crate::run::claims::Claims;
@@ -36,25 +36,18 @@ impl Other {
         ))
     }
 
+    /// Where a site is in its frame, if it is on that part.
+    fn rest_of(&self, site: &Site, section: &Section) -> Option<Vec3> {
+        Some(self.to_field[section.part_of(site)?]?.transform_point3(site.rest))
+    }
+
     /// Infinite on the parts that it is not on.
     fn ranks(&self, sites: &[Site], section: &Section) -> Vec<f32> {
-        let to_field = |site: &Site| self.to_field[part_of(site, section)?];
         let mut moved = sites.to_vec();
-        moved
-            .iter_mut()
-            .for_each(|site| site.rest = to_field(site).unwrap_or_default().transform_point3(site.rest));
-        let ranks = self.cut.field.borrow().rank(&moved, &section.posed).ranks;
-        ranks
-            .into_iter()
-            .zip(sites)
-            .map(|(rank, site)| to_field(site).map_or(f32::INFINITY, |_| rank))
-            .collect()
+        moved.iter_mut().for_each(|site| site.rest = self.rest_of(site, section).unwrap_or_default());
+        let ranks = self.cut.field.borrow().rank(&moved, &section.posed).ranks.into_iter().zip(sites);
+        ranks.map(|(rank, site)| self.rest_of(site, section).map_or(f32::INFINITY, |_| rank)).collect()
     }
-}
-
-/// `None` for the origin, which stands in where there is nothing to sample.
-pub(super) fn part_of(site: &Site, section: &Section) -> Option<usize> {
-    section.posed.body().pieces.get(site.spot.piece as usize).map(|piece| piece.part)
 }
 
 impl Overlap {
@@ -83,8 +76,14 @@ impl Overlap {
                 others[index].to_field[part] = Some(other.rest * section.parts[part].rest.inverse());
             }
         }
-        let fronts: Vec<_> =
-            others.iter().map(|other| (other.key(), other.cut.front_rank().to_bits())).collect();
+        let front = |other: &Other| {
+            (
+                other.key(),
+                other.cut.front_rank().to_bits(),
+                other.cut.hits().map(|hits| hits.versions().shape),
+            )
+        };
+        let fronts: Vec<_> = others.iter().map(front).collect();
         let state = (!gone_parts.is_empty() || !others.is_empty()).then(|| hash_of((&gone_parts, fronts)));
         if std::mem::replace(&mut self.state, state) == state {
             return None;
@@ -99,12 +98,16 @@ impl Overlap {
         }
         let is_gone = |site| {
             !gone_parts.is_empty()
-                && part_of(site, section).is_some_and(|part| gone_parts.binary_search(&part).is_ok())
+                && section.part_of(site).is_some_and(|part| gone_parts.binary_search(&part).is_ok())
         };
         let mut removed: Vec<bool> = sites.iter().map(is_gone).collect();
         for (other, ranks) in &self.ranks {
             let front = other.cut.front_rank();
             removed.iter_mut().zip(ranks).for_each(|(removed, &rank)| *removed |= rank < front);
+            let Some(hits) = other.cut.hits() else { continue };
+            for (removed, site) in removed.iter_mut().zip(sites) {
+                *removed |= other.rest_of(site, section).is_some_and(|rest| hits.age_at(rest).is_some());
+            }
         }
         Some(removed)
     }

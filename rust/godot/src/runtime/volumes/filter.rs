@@ -4,6 +4,7 @@ use godot::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::VolumeSpec;
+use super::sight_line::character_of;
 use crate::engine::{ancestors, is_editor, scenario_of};
 use crate::scene::{IGNORE_GROUP, is_boundary};
 
@@ -41,9 +42,11 @@ impl Filter {
     pub fn new(volume: &Gd<Node3D>, spec: &VolumeSpec) -> Self {
         let ignore_group = StringName::from(IGNORE_GROUP);
         if spec.targets.is_empty() {
-            let body = volume
-                .get_parent()
-                .filter(|parent| spec.exclude_parent && parent.is_class("CollisionObject3D"));
+            let body = match spec.shape.viewing.is_sight_line {
+                true => character_of(volume),
+                false => volume.get_parent().filter(|parent| parent.is_class("CollisionObject3D")),
+            };
+            let body = body.filter(|_| spec.exclude_parent);
             let scene = is_editor().then(|| volume.get_tree().get_edited_scene_root()).flatten();
             let [spared, edited_scene] = [body, scene].map(|node| node.map(|node| node.instance_id()));
             let rule = Rule::Overlapping { cull_mask: spec.cull_mask, spared, edited_scene };

@@ -26,7 +26,7 @@ pub(super) struct GridSearch {
 }
 
 /// A volume with its index.
-type Active = (usize, Volume, Filter);
+type Active = (usize, Volume, Rc<Filter>);
 
 impl GridSearch {
     /// Adds each group of tiles that one of the `volumes` is near, with that one's index.

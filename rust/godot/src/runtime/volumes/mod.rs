@@ -6,6 +6,7 @@
 mod filter;
 mod grids;
 mod search;
+mod sight_line;
 
 use std::rc::Rc;
 
@@ -65,7 +66,7 @@ pub(super) struct Volumes {
 }
 
 /// For each run and target, the indices of its volumes.
-type Hits = FxHashMap<(RunId, InstanceId), Vec<usize>>;
+type Reached = FxHashMap<(RunId, InstanceId), Vec<usize>>;
 
 impl Tracked {
     fn node(&self) -> Option<Gd<Node3D>> {
@@ -73,11 +74,13 @@ impl Tracked {
     }
 
     fn read_shape(&self) {
-        let placement = self
-            .node()
-            .filter(|node| node.is_visible_in_tree())
-            .map(|mut node| node.get_global_transform_interpolated());
-        self.shape.set(placement.and_then(|placement| Volume::new(self.spec.shape, placement.to_core())));
+        self.shape.set(self.node().filter(|node| node.is_visible_in_tree()).and_then(|mut node| {
+            let (shape, placement) = (self.spec.shape, node.get_global_transform_interpolated().to_core());
+            match shape.viewing.is_sight_line {
+                true => sight_line::place(shape, &node, placement),
+                false => Volume::new(shape, placement),
+            }
+        }));
     }
 }
 
@@ -120,7 +123,8 @@ impl Runtime {
             return self.volumes.request_scan();
         };
         known.has_checked_targets &= known.spec.targets == spec.targets;
-        let has_new_effect = known.spec.effect != spec.effect;
+        let has_new_effect = known.spec.effect != spec.effect
+            || known.spec.shape.viewing.is_sight_line != spec.shape.viewing.is_sight_line;
         known.spec = spec;
         self.volumes.request_scan();
         if has_new_effect {
@@ -155,7 +159,7 @@ impl Runtime {
         self.volumes.read_shapes();
         // The server finds only instances that are shown.
         self.resources.owners.prepare(&self.resources.materials);
-        let (mut hits, ignore_group) = (Hits::default(), StringName::from(IGNORE_GROUP));
+        let (mut reached, ignore_group) = (Reached::default(), StringName::from(IGNORE_GROUP));
         for (volume, source) in self.find_parts() {
             let Some(effects) = self.effects_on(&source.node, &ignore_group) else { continue };
             let own_run = self.volumes.part_runs.get(&source.id).map(|(run, _)| *run);
@@ -171,11 +175,11 @@ impl Runtime {
                 effects
             };
             for run in runs {
-                let volumes = hits.entry(run).or_default();
+                let volumes = reached.entry(run).or_default();
                 volumes.extend((!volumes.contains(&volume)).then_some(volume));
             }
         }
-        self.assign_volumes(hits);
+        self.assign_volumes(reached);
         true
     }
 
@@ -189,13 +193,17 @@ impl Runtime {
                 missing_targets(&node, &tracked.spec.targets)
                     .for_each(|fault| report::warning(format!("{name}: {fault}")));
             }
-            let filter = Filter::new(&node, &tracked.spec);
-            let sources = tracked.search.near(&volume, &filter.scenarios).filter_map(Source::of_node);
+            let filter = Rc::new(Filter::new(&node, &tracked.spec));
+            let reaches = match volume.viewing.is_sight_line {
+                true => sight_line::reaches(&volume, &node, &filter.scenarios),
+                false => vec![volume],
+            };
+            let sources = tracked.search.near(&reaches, &filter.scenarios).filter_map(Source::of_node);
             let is_cut = |source: &Rc<Source>| {
                 !matches!(source.kind, Kind::Accessory) && filter.accepts(&source.node, source.layers())
             };
             found.extend(sources.filter(is_cut).map(|source| (index, source)));
-            active.push((index, volume, filter));
+            active.extend(reaches.into_iter().map(|reach| (index, reach, Rc::clone(&filter))));
         }
         if active.is_empty() {
             return found;
@@ -242,8 +250,10 @@ impl Runtime {
 
     fn start_part_run(&mut self, source: Rc<Source>, volume: usize) -> Option<RunId> {
         let Tracked { id: volume, spec, shape, .. } = &self.volumes.tracked[volume];
-        let (volume, part, full_area) = (*volume, source.id, shape.get()?.area().min(FULL_AREA));
-        let (link, spec) = (spec.resolve_effect)(spec.effect.clone());
+        let (volume, part, shape) = (*volume, source.id, shape.get()?);
+        let ((link, spec), full_area) =
+            ((spec.resolve_effect)(spec.effect.clone()), shape.area().min(FULL_AREA));
+        let spec = if shape.viewing.is_sight_line { spec.for_sight_lines() } else { spec };
         let (sim, node) = (self.sim(&link)?, Gd::<Node>::try_from_instance_id(volume).ok()?);
         let clock = Clock::new(Drive::Volumes, 0.0, &spec.timing);
         let subject = Subject::for_volume(source, spec, &node, full_area, &self.resources.assets).ok()?;
@@ -256,11 +266,11 @@ impl Runtime {
         Some(id)
     }
 
-    fn assign_volumes(&mut self, mut hits: Hits) {
-        let earlier = std::mem::replace(&mut self.volumes.cut, hits.keys().copied().collect());
-        earlier.into_iter().for_each(|left| _ = hits.entry(left).or_default());
+    fn assign_volumes(&mut self, mut reached: Reached) {
+        let earlier = std::mem::replace(&mut self.volumes.cut, reached.keys().copied().collect());
+        earlier.into_iter().for_each(|left| _ = reached.entry(left).or_default());
         let mut refusals = vec![None; self.volumes.tracked.len()];
-        for ((id, target), volumes) in hits {
+        for ((id, target), volumes) in reached {
             volumes.iter().skip(MAX_VOLUMES).for_each(|&volume| refusals[volume] = Some(target));
             let shapes = volumes
                 .iter()

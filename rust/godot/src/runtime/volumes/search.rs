@@ -21,13 +21,16 @@ impl Search {
     /// With a render thread, the answer is that of an earlier frame, as waiting for it would stall that thread.
     pub fn near(
         &self,
-        volume: &Volume,
+        volumes: &[Volume],
         scenarios: &[Rid],
     ) -> impl Iterator<Item = Gd<VisualInstance3D>> + use<> {
-        let (planes, scenarios, result) =
-            (volume.reach_planes(LEAD).collect::<Vec<_>>(), scenarios.to_vec(), Arc::clone(&self.found));
+        let boxes: Vec<Vec<Vec4>> =
+            volumes.iter().map(|volume| volume.reach_planes(LEAD).collect()).collect();
+        let (scenarios, result) = (scenarios.to_vec(), Arc::clone(&self.found));
         let query = move || {
-            let ids = cull(&planes, &scenarios);
+            let mut ids: Vec<i64> = boxes.iter().flat_map(|planes| cull(planes, &scenarios)).collect();
+            ids.sort_unstable();
+            ids.dedup();
             *result.lock().unwrap_or_else(PoisonError::into_inner) = Some(ids);
         };
         let (mut server, last) =
@@ -49,8 +52,5 @@ fn cull(planes: &[Vec4], scenarios: &[Rid]) -> Vec<i64> {
     let in_scenario = |&scenario: &Rid| {
         RenderingServer::singleton().instances_cull_convex_ex(&planes).scenario(scenario).done().to_vec()
     };
-    let mut ids: Vec<i64> =
-        scenarios.iter().filter(|scenario| scenario.is_valid()).flat_map(in_scenario).collect();
-    ids.sort_unstable();
-    ids
+    scenarios.iter().filter(|scenario| scenario.is_valid()).flat_map(in_scenario).collect()
 }
