@@ -5,7 +5,7 @@ const Hero := preload("res://gallery/playground/hero.gd")
 const Props := preload("res://gallery/playground/props.gd")
 
 const FLOOR := Vector3.UP * 2.5
-const BOSS_HITS := 30
+const BOSS_HITS := 20
 const RESPAWN_SECONDS := 4.0
 
 var hero := Hero.new()
