@@ -56,7 +56,7 @@ pub fn python_programs(packages: &[&str]) -> Result<PathBuf> {
 /// A shell in the checkout that has `cargo-zigbuild`, and Zig as `python -m ziglang`.
 pub fn zig_shell() -> Result<Shell> {
     let (shell, programs) =
-        (files::shell()?, python_programs(&["cargo-zigbuild==0.23.4", "ziglang==0.15.2"])?);
+        (files::shell()?, python_programs(&["cargo-zigbuild==0.25.1", "ziglang==0.17.1"])?);
     let path = std::env::var_os("PATH").unwrap_or_default();
     shell.set_var("PATH", std::env::join_paths([programs].into_iter().chain(std::env::split_paths(&path)))?);
     Ok(shell)
@@ -76,7 +76,7 @@ pub fn add_rust_targets(shell: &Shell, triples: &[&str]) -> Result<()> {
 
 /// A shell in the checkout that has Emscripten, and one fixed Rust with its unstable flags and its library's source.
 pub fn web_shell() -> Result<Shell> {
-    const RUST: &str = "1.95.0";
+    const RUST: &str = "1.100.1";
     which::which("emcc").context(
         "the web needs Emscripten 4, with `emcc` on the path: see https://emscripten.org/docs/getting_started/downloads.html",
     )?;

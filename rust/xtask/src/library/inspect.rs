@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use object::read::macho::{FatArch, MachOFatFile32};
-use object::{Architecture, File, Object};
+use object::{Architecture, Export, File, Object};
 use regex_lite::Regex;
 
 use super::Release;
@@ -45,12 +45,10 @@ fn newest_glibc(library: &[u8]) -> Result<u32> {
 /// It must export the entry point, and import only from libraries that start like one of `system`.
 fn check_symbols(library: &[u8], system: &[&str]) -> Result<Architecture> {
     let file = File::parse(library)?;
-    ensure!(
-        file.exports()?.iter().any(|export| export.name().ends_with(ENTRY.as_bytes())),
-        "it does not export {ENTRY}"
-    );
+    let is_entry = |export: Export| export.name().name().is_some_and(|name| name.ends_with(ENTRY.as_bytes()));
+    ensure!(file.exports()?.flatten().any(is_entry), "it does not export {ENTRY}");
     for import in file.imports()? {
-        let name = String::from_utf8_lossy(import.library()).to_lowercase();
+        let name = String::from_utf8_lossy(import?.library()).to_lowercase();
         ensure!(
             system.iter().any(|start| name.starts_with(start)),
             "it needs \"{name}\", which is no system library"
