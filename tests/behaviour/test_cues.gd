@@ -128,6 +128,16 @@ func test_a_sound_follows_its_target_and_outlasts_it():
 	check_equal(_players(), [], "what is left of a loop")
 
 
+func test_a_long_loop_ends_with_its_effect_and_a_long_sound_plays_out():
+	for loop_mode in [AudioStreamWAV.LOOP_FORWARD, AudioStreamWAV.LOOP_DISABLED]:
+		var long = Make.with(Make.sound(), {mix_rate = 50, loop_mode = loop_mode})
+		await sim.play(add(Make.box()), Make.cut({duration = 0.1, sound = long})).finished
+	await seconds(0.5)
+	var left = _players().map(func(player): return player.stream.loop_mode)
+	check_equal(left, [AudioStreamWAV.LOOP_DISABLED] if draws else [], "what still plays")
+	_players().map(func(player): player.free())
+
+
 func test_lights_and_sounds_are_capped():
 	var effect = Make.cut({duration = 0.5, light_enabled = true, sound = Make.sound()})
 	range(20).map(func(_index): sim.play(add(Make.box()), effect))

@@ -20,6 +20,32 @@ func test_a_hit_sheds_dots_from_its_hole_alone():
 	check_equal(controller.progress, 0.0, "progress")
 
 
+func test_a_shot_lands_along_its_direction_or_else_at_the_nearest_spot():
+	var box = add(Make.box())
+	var point = Vector3(0.4, 0, 1.5)
+	var controller = sim.hit(box, point, 0.05, _dusty(), Vector3(-7, 0, -10))
+	check_near(controller.get_front_position(), Vector3(-0.3, 0, 0.5), 0.001, "where it lands")
+	sim.hit(box, Vector3(0.45, 0, 0.4), 0.05, null, Vector3.FORWARD)
+	check_near(controller.get_front_position(), Vector3(0.45, 0, 0.5), 0.001, "from a collider within")
+	sim.hit(box, point, 0.05, null, Vector3.UP)
+	check_near(controller.get_front_position(), Vector3(0.4, 0, 0.5), 0.001, "where a miss lands")
+	expect_message("a direction of")
+	sim.hit(box, point, 0.05, null, Vector3.INF)
+	check_equal(controller.get_hits().size(), 3, "the hits")
+
+
+func test_a_target_has_a_controller_until_its_effect_is_over():
+	var box = add(Make.box())
+	check_equal([box, null, 7].map(sim.get_controller), [null, null, null], "the controllers at first")
+	var controller = sim.hit(box, FRONT, 0.1, _dusty())
+	var saved = controller.get_hits()
+	check_equal(DissolveSim.shared().get_controller(box), controller, "the controller")
+	sim.restore(box)
+	check_equal(sim.get_controller(box), null, "the controller afterwards")
+	expect_message("effect is over")
+	controller.set_hits(saved)
+
+
 func test_hits_add_up_on_one_controller_and_then_cost_no_step():
 	var box = add(Make.box())
 	var controller = sim.hit(box, FRONT, 0.1, _dusty({hibernate_seconds = 0.0}))

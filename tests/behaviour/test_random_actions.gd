@@ -168,7 +168,7 @@ func _act():
 		func(): DissolveController.materialize_object(target, 0.1),
 		func(): one_sim.prewarm(target, _effect()),
 		func(): _drive_player(),
-		func(): _track(one_sim.hit(target, target.position, _pick([0.02, 0.2]), _effect())),
+		func(): _track(one_sim.hit(target, target.position, _pick([0.02, 0.2]), _effect(), Vector3.ONE)),
 	]
 	_pick(starts if target.is_inside_tree() and random.randf() < 0.4 else actions).call()
 

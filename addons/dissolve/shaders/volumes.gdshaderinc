@@ -62,7 +62,7 @@ float dissolve_sight_opening(int _index, vec3 _world, vec3 _normal, vec4 _eye) {
 
 	// So do what is under its feet, and any floor or ramp that it could be standing on.
 	vec3 _to_feet = _to_middle - vec3(0.0, _half_height, 0.0);
-	bool _is_floor = abs(_normal.y) > 0.6 && dot(_to_feet, _normal) / _normal.y > -0.3 * _shape.w;
+	bool _is_floor = abs(_normal.y) > 0.6 && dot(_to_feet, _normal) / _normal.y > -0.15 * _shape.w;
 	bool _is_spared = _is_floor || _to_feet.y > -0.03 * _shape.w || dot(_to_middle, _ray) < 0.0;
 	return _is_spared ? 0.0 : clamp(_opening, 0.0, 1.0) * clamp(4.0 * _ahead - 0.2, 0.0, 1.0);
 }

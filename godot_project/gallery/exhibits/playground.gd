@@ -78,7 +78,7 @@ func _shoot_boss() -> void:
 	# A shot goes through a hole that is already there.
 	if _wounds and _wounds.is_gone_at(point):
 		return
-	_wounds = player.hit(point, 0.11)
+	_wounds = player.hit(point, 0.11, -model.global_basis.z)
 	_count("hits")
 	if _wounds.get_hits().size() >= BOSS_HITS:
 		_remove(model, "enemy_burn_death", "bosses")

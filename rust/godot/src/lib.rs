@@ -3,6 +3,8 @@
 //! A module imports only those that come before it here: `engine`, `spec`, `physics`, `scene`, `surface`, `clouds`,
 //! `run`, `runtime`, `classes`, `help`.
 
+#![expect(clippy::redundant_field_names, reason = "the code that `GodotClass` derives has them")]
+
 mod classes;
 mod clouds;
 mod engine;

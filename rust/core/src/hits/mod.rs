@@ -158,7 +158,7 @@ impl Hits {
     /// The age of the oldest hole that holds a point at rest.
     pub fn age_at(&self, point: Vec3) -> Option<f32> {
         let near = self.table().near(point).map(|index| &self.list[index]);
-        let holding = near.filter(|hit| distance(hit.centre, self.healed_radius(hit), point) < 1.0);
+        let holding = near.filter(|hit| holds(hit.centre, self.healed_radius(hit), point));
         holding.map(|hit| hit.age).reduce(f32::max)
     }
 
@@ -173,9 +173,14 @@ impl Hits {
     }
 }
 
-/// In radii, and uneven so that no hole is a circle. `dissolve_hit_distance` is the shader's twin.
-fn distance(centre: Vec3, radius: f32, point: Vec3) -> f32 {
+/// A hole is uneven, so that it is no circle. `dissolve_hit_distance` is the shader's twin.
+fn holds(centre: Vec3, radius: f32, point: Vec3) -> bool {
+    const UNEVENNESS: f32 = 0.13;
     let offset = (point - centre) / radius;
+    // Only near the rim are the sines worth their time.
+    if (offset.length() - 1.0).abs() > UNEVENNESS * 3.0_f32.sqrt() {
+        return offset.length() < 1.0;
+    }
     let phases = Vec3::new(offset.y, offset.z, offset.x) * 3.1 + centre * 57.0;
-    (offset + phases.map(f32::sin) * 0.13).length()
+    (offset + phases.map(f32::sin) * UNEVENNESS).length() < 1.0
 }

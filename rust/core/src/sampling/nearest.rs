@@ -1,4 +1,4 @@
-//! Finds the spot of a body that is nearest to a point.
+//! Finds the spot of a body that is nearest to a point, in any direction or along a line.
 
 use glam::{Vec2, Vec3, Vec3A};
 
@@ -28,8 +28,13 @@ impl Triangles {
     }
 
     /// The site that is nearest to `point`, in the target's frame, with its distance.
-    pub fn nearest(&self, body: &Body, point: Vec3) -> Option<(Site, f32)> {
+    /// With a `direction`, only those on the line through the point count.
+    pub fn nearest(&self, body: &Body, point: Vec3, direction: Option<Vec3>) -> Option<(Site, f32)> {
         let to_box = |run: usize| point.clamp(self.boxes[run].0, self.boxes[run].1).distance_squared(point);
+        let spot_on = |facet| match direction {
+            Some(direction) => crossing(facet, point.into(), direction.into()),
+            None => Some(nearest_on(facet, point.into())),
+        };
         let first = (0..self.boxes.len()).min_by(|&a, &b| to_box(a).total_cmp(&to_box(b)))?;
         let (mut least, mut found) = (f32::INFINITY, None);
         for run in [first].into_iter().chain(0..self.boxes.len()) {
@@ -37,7 +42,7 @@ impl Triangles {
                 continue;
             }
             for facet in self.facets[run * RUN..].iter().take(RUN) {
-                let along = nearest_on(facet, point.into());
+                let Some(along) = spot_on(facet) else { continue };
                 let distance = facet.at(along).distance_squared(point.into());
                 if distance < least {
                     (least, found) = (distance, Some((facet, along)));
@@ -48,12 +53,20 @@ impl Triangles {
     }
 }
 
+/// Where a line passes through it, as the shares of its second and third corner.
+fn crossing(facet: &Facet, point: Vec3A, direction: Vec3A) -> Option<Vec2> {
+    // Rounding must not let a line slip between two triangles.
+    const MARGIN: f32 = 1e-5;
+    let [a, b, c] = facet.corners;
+    let along = Vec2::new((point - a).cross(c - a).dot(direction), (b - a).cross(point - a).dot(direction))
+        / facet.inward().dot(direction);
+    (along.is_finite() && along.min_element() >= -MARGIN && along.element_sum() <= 1.0 + MARGIN)
+        .then_some(along)
+}
+
 /// As the shares of its second and third corner.
 fn nearest_on(facet: &Facet, point: Vec3A) -> Vec2 {
-    let ([a, b, c], normal) = (facet.corners, facet.inward());
-    let within = Vec2::new((point - a).cross(c - a).dot(normal), (b - a).cross(point - a).dot(normal))
-        / normal.length_squared();
-    if within.is_finite() && within.min_element() >= 0.0 && within.element_sum() <= 1.0 {
+    if let Some(within) = crossing(facet, point, facet.inward()) {
         return within;
     }
     let on_edge = |[from, to]: [Vec2; 2]| {

@@ -48,9 +48,21 @@ proptest! {
 
     #[test]
     fn no_spot_is_nearer_than_the_nearest(posed in soup(), point in vector(-3.0..3.0)) {
-        let (site, distance) = Triangles::new(posed.body(), posed.pose()).nearest(posed.body(), point).unwrap();
+        let (site, distance) = Triangles::new(posed.body(), posed.pose()).nearest(posed.body(), point, None).unwrap();
         prop_assert!((posed.locate(&site.spot).distance(point) - distance).abs() < 1e-4);
         prop_assert!(Probes::new(posed.body()).sites.iter().all(|probe| probe.rest.distance(point) > distance - 1e-4));
+    }
+
+    #[test]
+    fn a_shot_lands_on_its_line(posed in soup(), point in vector(4.0..6.0)) {
+        let triangles = Triangles::new(posed.body(), posed.pose());
+        for aim in Probes::new(posed.body()).sites.iter().take(20).map(|probe| probe.rest - point) {
+            // One that only grazes a triangle may miss it.
+            if let Some((site, distance)) = triangles.nearest(posed.body(), point, Some(aim)) {
+                prop_assert!((site.rest - point).reject_from(aim).length() < 0.01);
+                prop_assert!((site.rest.distance(point) - distance).abs() < 1e-3);
+            }
+        }
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::hit_data;
 use super::one_liners::{self, OneLiner};
 use crate::engine::convert::{ToCore, ToEngine, color};
 use crate::engine::report;
-use crate::run::{Aim, Handle, Status, controller_of};
+use crate::run::{Aim, Handle, Shot, Status, controller_of};
 use crate::runtime::{self, Command, RunCommand};
 
 /// The handle on one effect, and the two one-liners.
@@ -199,6 +199,9 @@ impl DissolveController {
     #[func]
     fn set_hits(&self, hits: Variant) {
         match hit_data::from_data(&hits) {
+            Ok(hits) if !hits.is_empty() && !self.status.holds_a_target() => report::warning(
+                "this controller's effect is over, so its target gets no hits. Start an `erode`.",
+            ),
             Ok(hits) => self.send(RunCommand::SetHits(hits)),
             Err(cause) => report::error(format!("{cause}, so the hits stay as they are.")),
         }
@@ -343,24 +346,24 @@ impl DissolveController {
         (controller.clone(), Handle::new(controller.upcast(), status))
     }
 
+    /// That of the newest effect on `target` that has not finished.
+    pub fn of(target: &Variant) -> Option<Gd<Self>> {
+        report::id_in(target).and_then(controller_of)?.try_cast().ok()
+    }
+
     /// Hits `target` under the effect that it has, or else under the one that `start` begins.
-    pub fn hit(target: &Variant, point: Vector3, radius: f64, start: impl FnOnce() -> Gd<Self>) -> Gd<Self> {
-        let known = report::id_in(target).and_then(controller_of).and_then(|known| known.try_cast().ok());
-        let point = point
-            .is_finite()
-            .then(|| point.to_core().clamp_length_max(1e7))
-            .ok_or(format!("a point of {point}, which is not finite"));
-        match point.and_then(|point| Ok((point, hit_data::checked_radius(radius)?))) {
-            Ok((point, radius)) => {
-                let controller = known.unwrap_or_else(start);
+    pub fn hit(target: &Variant, shot: Result<Shot, String>, start: impl FnOnce() -> Gd<Self>) -> Gd<Self> {
+        match shot {
+            Ok(shot) => {
+                let controller = Self::of(target).unwrap_or_else(start);
                 if let Some(target) = report::id_in(target) {
-                    controller.bind().send(RunCommand::Hit { target, point, radius });
+                    controller.bind().send(RunCommand::Hit { target, shot });
                 }
                 controller
             }
             Err(cause) => {
                 report::error(format!("a hit has {cause}, so it is ignored."));
-                known.unwrap_or_else(|| Self::create().0)
+                Self::of(target).unwrap_or_else(|| Self::create().0)
             }
         }
     }

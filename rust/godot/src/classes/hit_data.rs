@@ -4,13 +4,14 @@ use dissolve_core::hits::{COOLING_SECONDS, MAX_HITS};
 use glam::Vec3;
 use godot::prelude::*;
 
-use crate::run::SavedHit;
+use crate::engine::convert::ToCore;
+use crate::run::{SavedHit, Shot};
 
 /// No coordinate is further out than this, and no radius is larger.
 const FURTHEST: f64 = 1e6;
 const LEAST_RADIUS: f32 = 1e-4;
 
-pub fn checked_radius(radius: f64) -> Result<f32, String> {
+fn checked_radius(radius: f64) -> Result<f32, String> {
     let is_usable = radius > 0.0 && radius <= FURTHEST;
     is_usable
         .then_some((radius as f32).max(LEAST_RADIUS))
@@ -52,5 +53,20 @@ fn parse(entry: &Variant) -> Result<SavedHit, String> {
         position: Vec3::from_slice(&position.ok_or("no \"position\" that is three finite numbers")?),
         radius: checked_radius(number(&field("radius")).ok_or("no \"radius\" that is a finite number")?)?,
         age: age.filter(|&age| age >= 0.0).ok_or("an \"age\" that is not a number of seconds")? as f32,
+    })
+}
+
+/// From the arguments of `hit`. A direction of zero is none.
+pub fn to_shot(point: Vector3, radius: f64, direction: Vector3) -> Result<Shot, String> {
+    let finite = |name, vector: Vector3| {
+        vector
+            .is_finite()
+            .then(|| vector.to_core())
+            .ok_or_else(|| format!("a {name} of {vector}, which is not finite"))
+    };
+    Ok(Shot {
+        point: finite("point", point)?.clamp_length_max(1e7),
+        direction: finite("direction", direction)?.try_normalize(),
+        radius: checked_radius(radius)?,
     })
 }

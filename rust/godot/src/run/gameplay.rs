@@ -4,7 +4,7 @@ use dissolve_core::phase::{Drive, Event};
 use glam::Vec3;
 use godot::prelude::*;
 
-use super::{Context, Effect, Resources, Run, SavedHit, Subject};
+use super::{Context, Effect, Resources, Run, SavedHit, Shot, Subject};
 
 impl Run {
     /// The target of an erosion, or what a morph is leaving.
@@ -30,8 +30,8 @@ impl Run {
         }
     }
 
-    pub fn hit(&mut self, target: InstanceId, point: Vec3, radius: f32, resources: &Resources) {
-        self.change_hits(target, resources, |subject| subject.hit(point, radius));
+    pub fn hit(&mut self, target: InstanceId, shot: Shot, resources: &Resources) {
+        self.change_hits(target, resources, |subject| subject.hit(shot));
         self.cues.is_sound_due |= self.clock.drive == Drive::Manual;
     }
 

@@ -10,6 +10,14 @@ use crate::clouds::Shards;
 use crate::engine::report;
 use crate::scene::{Part, SectionId};
 
+/// A hit as it is made, in the world.
+#[derive(Clone, Copy)]
+pub struct Shot {
+    pub point: Vec3,
+    pub direction: Option<Vec3>,
+    pub radius: f32,
+}
+
 /// A hit as it is saved. The target's frame depends on the pose that it was read in, so this is fixed to a part.
 pub struct SavedHit {
     /// From the target.
@@ -25,10 +33,11 @@ fn name_of(part: &Part) -> i64 {
 }
 
 impl Subject {
-    /// Burns a hole around the spot that is nearest to `point`. It must be present.
-    pub fn hit(&mut self, point: Vec3, radius: f32) {
+    /// Burns a hole on the shot's line, or else at the nearest spot. It must be present.
+    pub fn hit(&mut self, Shot { point, direction, radius }: Shot) {
         self.read_pose();
-        let Some((section, site)) = self.target.nearest(point) else { return };
+        let found = self.target.nearest_along(point, direction).or_else(|| self.target.nearest(point));
+        let Some((section, site)) = found else { return };
         let part = section.part_of(&site).map_or(0, |part| name_of(&section.parts[part]));
         self.front.add_hit(Hit { centre: site.rest, radius, age: 0.0, part });
     }

@@ -27,7 +27,7 @@ pub use self::fading::Fading;
 pub use self::front::{Aim, VolumeShape};
 pub use self::handle::{Handle, RunId, Status, controller_of, is_dissolved};
 pub use self::hidden::Hidden;
-pub use self::hits::SavedHit;
+pub use self::hits::{SavedHit, Shot};
 pub use self::layers::{BudgetUsage, FEWEST_VOXELS};
 pub use self::morph::Morph;
 pub use self::prewarm::Prewarm;

@@ -1,13 +1,12 @@
 //! What the classes ask of the runtime.
 
 use dissolve_core::phase::Drive;
-use glam::Vec3;
 use godot::classes::Tween;
 use godot::prelude::*;
 
 use super::{Runtime, VolumeSpec};
 use crate::engine::report;
-use crate::run::{Aim, Handle, Resources, Run, RunId, SavedHit, SimLink};
+use crate::run::{Aim, Handle, Resources, Run, RunId, SavedHit, Shot, SimLink};
 use crate::spec::EffectSpec;
 
 pub enum Command {
@@ -59,7 +58,7 @@ pub enum RunCommand {
     SetProgress(f64),
     Aim(Aim),
     Attract(InstanceId),
-    Hit { target: InstanceId, point: Vec3, radius: f32 },
+    Hit { target: InstanceId, shot: Shot },
     SetHits(Vec<SavedHit>),
     AddMark(f64, Callable),
     Retune(Box<EffectSpec>),
@@ -88,8 +87,8 @@ impl Runtime {
             Command::Run(id, RunCommand::Retune(spec)) => {
                 self.change_run(id, |run, resources| run.retune(*spec, resources))
             }
-            Command::Run(id, RunCommand::Hit { target, point, radius }) => {
-                self.change_run(id, |run, resources| run.hit(target, point, radius, resources))
+            Command::Run(id, RunCommand::Hit { target, shot }) => {
+                self.change_run(id, |run, resources| run.hit(target, shot, resources))
             }
             Command::Run(id, RunCommand::SetHits(hits)) => self.change_run(id, |run, resources| {
                 run.load_hits(&hits, resources)

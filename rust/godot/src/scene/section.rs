@@ -117,13 +117,15 @@ impl Section {
         self.model.probes(self.posed.body())
     }
 
-    /// The site that is nearest to a point in the world, with its distance.
-    pub fn nearest(&self, point: Vec3) -> Option<(Site, f32)> {
+    /// The site that is nearest to a point in the world, with its distance. See [`Triangles::nearest`].
+    pub fn nearest(&self, point: Vec3, direction: Option<Vec3>) -> Option<(Site, f32)> {
         let (body, pose, mut triangles) = (self.posed.body(), self.posed.pose(), self.triangles.borrow_mut());
         let key = hash_of(pose);
         triangles.take_if(|(known, _)| *known != key);
         let (_, triangles) = triangles.get_or_insert_with(|| (key, Triangles::new(body, pose)));
-        triangles.nearest(body, pose.frame.inverse().transform_point3(point))
+        let to_frame = pose.frame.inverse();
+        let direction = direction.map(|direction| to_frame.transform_vector3(direction));
+        triangles.nearest(body, to_frame.transform_point3(point), direction)
     }
 
     /// The index of the part that a site is on; `None` for the origin, which stands in where there is nothing to sample.

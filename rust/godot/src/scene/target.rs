@@ -113,7 +113,13 @@ impl Target {
 
     /// The spot of its surface that is nearest to a point in the world, as of the last [`Self::read_pose`].
     pub fn nearest(&self, point: Vec3) -> Option<(&Section, Site)> {
-        let found = self.sections.iter().filter_map(|section| Some((section, section.nearest(point)?)));
+        self.nearest_along(point, None)
+    }
+
+    /// Likewise, but with a `direction` only the spots on the line through the point count.
+    pub fn nearest_along(&self, point: Vec3, direction: Option<Vec3>) -> Option<(&Section, Site)> {
+        let found =
+            self.sections.iter().filter_map(|section| Some((section, section.nearest(point, direction)?)));
         found.min_by(|a, b| a.1.1.total_cmp(&b.1.1)).map(|(section, (site, _))| (section, site))
     }
 

@@ -99,8 +99,7 @@ impl Kernel<'_> {
             if let Some(quota) = self.motion.quota {
                 let appearing = airborne_lanes(new_age, lifetime) & !airborne_lanes(age, lifetime);
                 let count = (appearing & dots.summary.shown_dots).count_ones() as usize;
-                if count > 0 && quota.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(count)).is_err()
-                {
+                if count > 0 && quota.try_update(Relaxed, Relaxed, |left| left.checked_sub(count)).is_err() {
                     dots.summary.shown_dots &= !appearing;
                 }
             }

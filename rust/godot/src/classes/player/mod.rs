@@ -10,7 +10,7 @@ use godot::register::info::{PropertyInfo, PropertyUsageFlags};
 
 use self::playback::{Mode, Next, Playback};
 use super::sim::DissolveSim;
-use super::{DissolveController, DissolveEffect};
+use super::{DissolveController, DissolveEffect, hit_data};
 use crate::engine::connection::defer;
 use crate::engine::convert::ToEngine;
 use crate::engine::{is_editor, report};
@@ -122,15 +122,20 @@ impl DissolvePlayer {
         self.start_as(Mode::Morphing, StartKind::Morph(destination))
     }
 
-    /// Burns a hole of `radius` metres where the target is nearest to `point` in the world, as [method DissolveSim.hit]
-    /// does. Returns the controller of the effect that is on the target.
+    /// Burns a hole of `radius` metres where the target is nearest to `point` in the world, along `direction` if there is
+    /// one, as [method DissolveSim.hit] does. Returns the controller of the effect that is on the target.
     ///
     /// ```gdscript
     /// $Enemy/DissolvePlayer.hit($Enemy.global_position + Vector3.UP, 0.1)
     /// ```
     #[func]
-    fn hit(&mut self, point: Vector3, radius: f64) -> Gd<DissolveController> {
-        DissolveController::hit(&self.subject(), point, radius, || {
+    fn hit(
+        &mut self,
+        point: Vector3,
+        radius: f64,
+        #[opt(default = Vector3::ZERO)] direction: Vector3,
+    ) -> Gd<DissolveController> {
+        DissolveController::hit(&self.subject(), hit_data::to_shot(point, radius, direction), || {
             self.progress = self.get_progress();
             self.start(Mode::Scrubbing)
         })

@@ -10,7 +10,7 @@ use dissolve_core::phase::Drive;
 use godot::classes::notify::NodeNotification;
 use godot::prelude::*;
 
-use super::{DissolveController, DissolveEffect};
+use super::{DissolveController, DissolveEffect, hit_data};
 use crate::engine::convert::ToCore;
 use crate::engine::report;
 use crate::run::{Handle, SimLink, SimSettings};
@@ -149,6 +149,9 @@ impl DissolveSim {
     /// sheds dots, cools, and stays on the part that was hit, through any later effect. Returns the controller of the
     /// effect that is on the target. With none there, it starts an [method erode] with `effect`.
     ///
+    /// Give the shot's `direction` where `point` is on a collider that only roughly fits. The hole is then where that
+    /// line meets the surface, if it does.
+    ///
     /// ```gdscript
     /// DissolveSim.shared().hit($Enemy, $Enemy.global_position + Vector3.UP, 0.1, DissolveEffect.preset("wound"))
     /// ```
@@ -159,8 +162,21 @@ impl DissolveSim {
         point: Vector3,
         radius: f64,
         effect: Option<Gd<DissolveEffect>>,
+        #[opt(default = Vector3::ZERO)] direction: Vector3,
     ) -> Gd<DissolveController> {
-        DissolveController::hit(&target, point, radius, || Self::erode(this, target.clone(), effect))
+        let shot = hit_data::to_shot(point, radius, direction);
+        DissolveController::hit(&target, shot, || Self::erode(this, target.clone(), effect))
+    }
+
+    /// The controller of the effect that is running on `target`, on any sim, or `null` if there is none.
+    ///
+    /// ```gdscript
+    /// var controller := DissolveSim.shared().get_controller($Enemy)
+    /// print(controller.get_hits().size() if controller else 0)
+    /// ```
+    #[func]
+    fn get_controller(&self, target: Variant) -> Option<Gd<DissolveController>> {
+        DissolveController::of(&target)
     }
 
     /// Pays now for reading `target`'s meshes and textures, sampling it and compiling the effect's shaders, so that

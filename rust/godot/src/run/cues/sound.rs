@@ -19,7 +19,7 @@ const FADE_SECONDS: f64 = 0.25;
 #[derive(Default)]
 pub struct Sounds(RefCell<Vec<InstanceId>>);
 
-/// On drop it plays out where it is, and a loop fades after its present round.
+/// On drop it plays out where it is, and a loop fades at once.
 pub(super) struct Sound(InstanceId);
 
 fn player_of(id: InstanceId) -> Option<Gd<AudioStreamPlayer3D>> {
@@ -75,9 +75,11 @@ impl Drop for Sound {
         if !player.is_inside_tree() {
             return player.queue_free();
         }
-        let length = player.get_stream().map(|stream| stream.get_length()).filter(|&length| length > 0.0);
-        let left =
-            length.map_or(UNKNOWN_SECONDS, |length| length - f64::from(player.get_playback_position()));
+        let left = player.get_stream().map_or(0.0, |stream| match stream.get_length() {
+            _ if ["loop", "loop_mode"].iter().any(|&name| stream.get(name).booleanize()) => 0.0,
+            ..=0.0 => UNKNOWN_SECONDS,
+            length => length - f64::from(player.get_playback_position()),
+        });
         let Some(mut tween) = player.create_tween() else { return };
         tween.set_ignore_time_scale();
         tween.tween_interval(left.max(0.0));
