@@ -7,6 +7,7 @@ const Arguments := preload("res://common/arguments.gd")
 const GROUPS: Array[String] = [
 	"start",
 	"memory",
+	"frames",
 	"dots",
 	"crowds",
 	"parts",
