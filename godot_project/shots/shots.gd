@@ -95,7 +95,11 @@ func _film_thumbnails() -> void:
 	_studio.camera.look_at_from_position(Vector3(1.5, 1.9, 3.7), Vector3(0, 1.15, 0))
 	var figure := _studio.cast("")
 	for preset in DissolveEffect.get_preset_names():
-		var image: Image = (await _strip(figure, preset, "", preset == "summon_arrival", [0.55]))[0]
+		var share: float = {shatter = 1.2, wound = 0.0}.get(preset, 0.55)
+		if preset == "wound":
+			for point: Vector3 in [Vector3(-0.1, 1.7, 1), Vector3(0.15, 1.2, 1), Vector3(-0.15, 0.7, 1)]:
+				_studio.sim.hit(figure, point, 0.14, DissolveEffect.preset(preset))
+		var image: Image = (await _strip(figure, preset, "", preset == "summon_arrival", [share]))[0]
 		image.resize(96, 96, Image.INTERPOLATE_LANCZOS)
 		image.save_webp(Arguments.value_of("thumbnails").path_join(preset + ".webp"), true, 0.8)
 
