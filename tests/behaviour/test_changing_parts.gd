@@ -112,7 +112,9 @@ func test_a_takeover_keeps_the_holes_of_a_turret_that_has_turned():
 	var effect = Make.cut({edge_width = 0.001, duration = 3600.0})
 	for start in [sim.play_backwards, sim.play, sim.erode, DissolveSim.shared().play_backwards]:
 		var turret = Make.with(Make.quad(Make.flat(), 1.0), {position = Vector3(0, 0.3, 0.1)})
-		var tank = add(Make.group([Make.with(Make.quad(Make.flat(), 0.5), {position = Vector3.DOWN}), turret]))
+		var tank = add(
+			Make.group([Make.with(Make.quad(Make.flat(), 0.5), {position = Vector3.DOWN}), turret])
+		)
 		var unturned = await grab_at(sim.erode(tank, effect), 0.5)
 		turret.rotate_z(1.0)
 		await frames(2)

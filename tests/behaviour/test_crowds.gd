@@ -136,7 +136,9 @@ func test_volumes_among_crates_do_not_starve_a_distant_death():
 	alone.stop()
 	var volumes = add(Node3D.new(), Vector3(-20, -8, -13))
 	for index in 5:
-		volumes.add_child(Make.with(DissolveVolume3D.new(), {position = Vector3(index * 0.37, 0, -4 * index)}))
+		volumes.add_child(
+			Make.with(DissolveVolume3D.new(), {position = Vector3(index * 0.37, 0, -4 * index)})
+		)
 	for death in 4:
 		var controller = null
 		for frame in 102:

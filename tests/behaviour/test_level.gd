@@ -66,6 +66,21 @@ func _check_crate_on_stairs(is_hollow):
 	)
 
 
+func test_shards_come_through_a_time_scale_of_zero():
+	add(Make.block(FLOOR))
+	var controller = sim.play(add(Make.box()), Make.falling(SHARDS))
+	await seconds(0.8)
+	Engine.time_scale = 0.0
+	await frames(3)
+	var held = controller.get_chunk_positions()
+	await frames(5)
+	check_equal(controller.get_chunk_positions(), held, "the shards while time stands")
+	Engine.time_scale = 1.0
+	await seconds(1.2)
+	check(controller.get_chunk_positions() != held, "they move on")
+	check_between(_heights(controller.get_chunk_positions()).x, -2.0, -1.7, "the lowest")
+
+
 func test_a_crate_breaks_down_stairs_and_off_a_ledge():
 	await _check_crate_on_stairs(false)
 

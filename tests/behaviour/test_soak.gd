@@ -44,6 +44,8 @@ func _churn(count):
 		most_bodies = maxi(most_bodies, sim.get_statistics().bodies)
 		targets.map(func(target): target.queue_free())
 	await seconds(0.6)
+	# The mixer lets go of a sound in real time.
+	OS.delay_msec(300)
 	sim.pool_keep = 0
 	await frames(8)
 	sim.pool_keep = 4096

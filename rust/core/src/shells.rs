@@ -1,7 +1,10 @@
 //! Joins surfaces wherever their vertices coincide, into connected shells.
 
-use glam::Vec3;
+use glam::{IVec3, Vec3};
 use rustc_hash::FxHashMap;
+
+/// A vertex within this share of a cell's side looks in the next cell too, as a seam may lie across the grid's lines.
+const OVERLAP: f32 = 0.05;
 
 /// Surfaces with one vertex for each place.
 pub(crate) struct Shells {
@@ -18,12 +21,16 @@ impl Shells {
         let all = || surfaces.iter().flat_map(|(positions, _)| *positions).filter(|at| at.is_finite());
         let (min, max) = all()
             .fold((Vec3::MAX, Vec3::MIN), |(min, max), &position| (min.min(position), max.max(position)));
-        // A seam's two sides may differ in their last bits. The odd factor keeps round numbers off the grid's lines.
-        let grid = 20_011.7 / (max - min).max_element().max(1e-20);
+        // A seam's two sides may differ in their last bits.
+        let grid = 20_000.0 / (max - min).max_element().max(1e-20);
         let (mut known, mut positions) = (FxHashMap::default(), Vec::new());
         let mut weld = |(own, triangles): &(&[Vec3], &[[u32; 3]])| -> Vec<[u32; 3]> {
             let mut index_of = |position: &Vec3| {
-                *known.entry(((*position - min) * grid).round().as_ivec3()).or_insert_with(|| {
+                let cell = |shift: f32| ((*position - min) * grid + shift).round().as_ivec3();
+                let index =
+                    cells_between(cell(-OVERLAP), cell(OVERLAP)).find_map(|cell| known.get(&cell).copied());
+                index.unwrap_or_else(|| {
+                    known.insert(cell(0.0), positions.len() as u32);
                     positions.push(*position);
                     positions.len() as u32 - 1
                 })
@@ -52,6 +59,11 @@ impl Shells {
     pub fn corners(&self, triangle: &[u32; 3]) -> [Vec3; 3] {
         triangle.map(|corner| self.positions[corner as usize])
     }
+}
+
+fn cells_between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
+    let row = move |x| (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)));
+    (low.x..=high.x).flat_map(row)
 }
 
 fn root(parents: &mut [u32], mut vertex: u32) -> u32 {

@@ -92,9 +92,9 @@ impl<'a> Cutter<'a> {
             .map(|(.., cap)| (Bounds::around(cap.points.iter().copied().map(to_frame)), 0.0));
         let measured: Vec<(Bounds, f32)> = contents.polygons.iter().map(measure).chain(caps).collect();
         let islands = islands::find(&measured);
-        let island_of = |point: DVec3| islands::nearest(islands.iter().copied(), to_frame(point));
+        let island_of = |point: DVec3| islands.at(to_frame(point));
 
-        let (first, mut gathered) = (self.shards.len(), vec![(Vec::new(), 0.0); islands.len()]);
+        let (first, mut gathered) = (self.shards.len(), vec![(Vec::new(), 0.0); islands.kept.len()]);
         for ((triangle, range), (_, area)) in contents.polygons.iter().zip(&measured) {
             let polygon = &contents.corners[range.clone()];
             let island = island_of(polygon[0].position);
@@ -110,7 +110,7 @@ impl<'a> Cutter<'a> {
             self.patches.add_cap(self.solids.parts[*solid as usize], vertices, &cap.triangles);
             gathered[island].0.extend(points);
         }
-        for ((points, area), bounds) in gathered.into_iter().zip(islands) {
+        for ((points, area), bounds) in gathered.into_iter().zip(islands.kept) {
             let extremes = hull::extremes(&points);
             let centre = extremes.iter().sum::<Vec3>() / extremes.len() as f32;
             let radius =

@@ -40,9 +40,12 @@ pub(super) fn tidy(points: impl Iterator<Item = Vec3>, radius: f32) -> Vec<Vec3>
     let furthest = |hull: &[Vec3], measure: &dyn Fn(Vec3) -> f32| {
         hull.iter().copied().max_by(|&a, &b| measure(a).total_cmp(&measure(b))).unwrap_or_default()
     };
-    let long = furthest(&hull, &Vec3::length).normalize_or(Vec3::X);
-    let wide = furthest(&hull, &|point| point.cross(long).length());
-    let thin = long.cross(wide).normalize_or(long.any_orthonormal_vector());
+    // From one of its own points, as the origin need not lie on the line or in the plane of those that are left.
+    let end = furthest(&hull, &Vec3::length);
+    let long = (furthest(&hull, &|point| point.distance(end)) - end).normalize_or(Vec3::X);
+    let wide = furthest(&hull, &|point| (point - end).cross(long).length()) - end;
+    let across = Some(long.cross(wide)).filter(|across| across.length() > 1e-3 * radius);
+    let thin = across.and_then(Vec3::try_normalize).unwrap_or(long.any_orthonormal_vector());
     for axis in [thin, thin.cross(long), long] {
         let reach = |side: f32| furthest(&hull, &|point| side * point.dot(axis)).dot(axis);
         if reach(1.0) - reach(-1.0) < LEAST_THICKNESS * radius {

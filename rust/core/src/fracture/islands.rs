@@ -11,8 +11,23 @@ const LEAST_SHARE: f32 = 0.15;
 /// Polygons that are no further apart than this share of the cell's contents hold together.
 const GAP: f32 = 0.07;
 
-/// The boxes of the islands that `polygons` form. Each polygon is its box and its area.
-pub(super) fn find(polygons: &[(Bounds, f32)]) -> Vec<Bounds> {
+/// The islands that some polygons form.
+pub(super) struct Islands {
+    /// The boxes of those that become shards.
+    pub kept: Vec<Bounds>,
+    /// The box of each, with the kept one that it goes along with.
+    all: Vec<(Bounds, usize)>,
+}
+
+impl Islands {
+    /// The index of the kept one that a point of a polygon belongs to.
+    pub fn at(&self, point: Vec3) -> usize {
+        self.all[nearest(self.all.iter().map(|&(bounds, _)| bounds), point)].1
+    }
+}
+
+/// Each polygon is its box and its area.
+pub(super) fn find(polygons: &[(Bounds, f32)]) -> Islands {
     let all = polygons.iter().fold(Bounds::EMPTY, |all, &(bounds, _)| all.with(bounds));
     let gap = Vec3::splat(GAP * all.size().max_element());
     let mut islands: Vec<(Bounds, f32)> = Vec::new();
@@ -31,7 +46,10 @@ pub(super) fn find(polygons: &[(Bounds, f32)]) -> Vec<Bounds> {
         .take(MAX_ISLANDS)
         .enumerate()
         .filter(|&(place, &(_, area))| place == 0 || area >= least);
-    kept.map(|(_, &(bounds, _))| bounds).collect()
+    let kept: Vec<Bounds> = kept.map(|(_, &(bounds, _))| bounds).collect();
+    // A small one goes along whole, or the shards that shared it would be open.
+    let owner = |bounds: Bounds| nearest(kept.iter().copied(), bounds.min.midpoint(bounds.max));
+    Islands { all: islands.iter().map(|&(bounds, _)| (bounds, owner(bounds))).collect(), kept }
 }
 
 /// The index of the box that is nearest to `point`; 0 if there is none.

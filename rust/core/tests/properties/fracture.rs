@@ -122,11 +122,17 @@ fn winding<'a>(triangles: impl IntoIterator<Item = &'a Triangle>, point: DVec3) 
     triangles.into_iter().map(solid_angle).sum::<f64>() / (4.0 * PI)
 }
 
+/// Whether they do not all lie in one plane.
+fn is_solid(points: &[Vec3]) -> bool {
+    let edges = || points.iter().map(|point| (point - points[0]).as_dvec3().normalize_or_zero());
+    edges().any(|a| edges().any(|b| edges().any(|c| a.cross(b).dot(c) > 1e-3)))
+}
+
 fn is_sound(fracture: &Fracture, posed: &Posed) -> bool {
     let (triangles, shards) = (triangles_of(fracture, posed), &fracture.shards);
     triangles.iter().flatten().flatten().flatten().all(|corner| corner.is_finite())
         && fracture.pivots.nudges.iter().all(|nudge| nudge.is_finite())
-        && shards.iter().all(|shard| shard.centre.is_finite() && shard.radius > 0.0 && shard.hull.len() >= 4)
+        && shards.iter().all(|shard| shard.centre.is_finite() && shard.radius > 0.0 && is_solid(&shard.hull))
         && shards.iter().flat_map(|shard| &shard.hull).all(|point| point.is_finite())
 }
 
@@ -198,6 +204,16 @@ fn there_are_about_as_many_shards_as_were_asked_for() {
             let made = cut(&mesh, plain(count)).unwrap().shards.len() as f32;
             assert!((made / count as f32 - 1.0).abs() <= 0.2, "{made} for {count}");
         }
+    }
+}
+
+#[test]
+fn a_seam_is_closed_however_its_mesh_is_turned() {
+    for step in 0..200 {
+        let mut mesh = posed(torus(12, 6, 0.3));
+        let joint = Affine3A::from_quat(Quat::from_scaled_axis(vec3(0.3, 0.7, 0.2) * step as f32));
+        mesh.swap_pose(&mut Pose { joints: vec![joint], ..mesh.pose().clone() });
+        assert!(!cut(&mesh, plain(4)).unwrap().caps.is_empty(), "at step {step}");
     }
 }
 

@@ -17,7 +17,7 @@ use std::rc::{Rc, Weak};
 use dissolve_core::budget::Budget;
 use dissolve_core::dots::Bounds;
 use dissolve_core::level::Area;
-use godot::classes::{Engine, World3D};
+use godot::classes::World3D;
 use godot::prelude::*;
 
 pub use self::debris::{Debris, Launch};
@@ -129,9 +129,10 @@ impl Physics {
         let parameters = parameters.get_or_insert_with(|| Parameters::new(server));
         self.disabled.tick(server, parameters);
         self.last_queries.set(self.survey(parameters));
-        self.spaces.borrow().iter().for_each(|space| space.update_activity());
-        let engine = Engine::singleton();
-        let delta = engine.get_time_scale() as f32 / engine.get_physics_ticks_per_second() as f32;
+        let delta = scene_tree()
+            .and_then(|tree| tree.get_root())
+            .map_or(0.0, |root| root.get_physics_process_delta_time() as f32);
+        self.spaces.borrow().iter().for_each(|space| space.update_activity(delta));
         self.debris
             .borrow()
             .iter()

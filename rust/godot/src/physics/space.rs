@@ -47,8 +47,9 @@ impl Space {
 
     /// Has it stepped only while it is used. The server walks its list of spaces as it calls the game's scripts, so
     /// this is for the start of a tick.
-    pub fn update_activity(&self) {
-        let is_used = self.layers.get() != 0;
+    pub fn update_activity(&self, delta: f32) {
+        // Godot Physics divides by the step, so a time scale of 0 would ruin every body that touches another.
+        let is_used = self.layers.get() != 0 && delta > 0.0;
         if self.is_active.replace(is_used) != is_used {
             self.owned.server.space_set_active(self.owned.rid, is_used);
         }
