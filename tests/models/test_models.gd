@@ -8,10 +8,27 @@ render_mode unshaded, cull_disabled, blend_add, depth_test_disabled;
 void fragment() { ALBEDO = vec3(OUTPUT_IS_SRGB ? 0.03 : 0.012); }"""
 
 
+func skips_all():
+	return is_short_run_in(["mobile"])
+
+
 func _stand(path):
 	var model = Models.stand(view, Models.load_scene(path), 1.5)
 	model.position.y = -0.7
 	model.rotation = Vector3(0.25, 0.4, 0.0)
+	return model
+
+
+## Held in a pose from its animation, and facing the camera.
+func _pose(path):
+	var model = _stand(path)
+	var player = Models.animate(model)
+	if player:
+		player.advance(0.3)
+		player.pause()
+	# A single face may have its back to the camera.
+	if (await grab()).covered() < 40:
+		model.rotate_y(PI)
 	return model
 
 
@@ -20,14 +37,7 @@ func test_each_keeps_its_look_and_comes_back():
 	var worst = 0.0
 	var models = Models.available()
 	for title in models:
-		var model = _stand(models[title])
-		var player = Models.animate(model)
-		if player:
-			player.advance(0.3)
-			player.pause()
-		# A single face may have its back to the camera.
-		if (await grab()).covered() < 40:
-			model.rotate_y(PI)
+		var model = await _pose(models[title])
 		worst = maxf(worst, await check_cuts_cleanly(model, title))
 		model.free()
 	figure("at most %.2f%% of a model's pixels differ at progress 0.001" % (100.0 * worst))
@@ -117,13 +127,7 @@ func test_each_is_whole_before_it_breaks_and_after_it_closes():
 	var worst = [0.0, 0.0]
 	var models = Models.available()
 	for title in models:
-		var model = _stand(models[title])
-		var player = Models.animate(model)
-		if player:
-			player.advance(0.3)
-			player.pause()
-		if (await grab()).covered() < 40:
-			model.rotate_y(PI)
+		var model = await _pose(models[title])
 		var whole = await grab()
 		var effect = Make.shards({chunk_count = 48, burst_speed = 3.0, dot_lifetime = 0.5})
 		sim.prewarm(model, effect)

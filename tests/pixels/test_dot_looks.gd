@@ -5,7 +5,7 @@ const ONE_SECOND := {dot_lifetime = 1.0, dot_lifetime_spread = 0.0, dot_size_spr
 
 
 func skips_all():
-	return is_short_run_in_mobile()
+	return is_short_run_in(["mobile"])
 
 
 func _ready():

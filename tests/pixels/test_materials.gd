@@ -91,6 +91,8 @@ func _check_keeps_look(ball, what):
 
 
 func test_every_feature_keeps_its_look():
+	if skip_if(is_short_run_in(["mobile"])):
+		return
 	view.size = Vector2i(64, 64)
 	var arrays = (
 		Make.with(SphereMesh.new(), {radius = 0.8, height = 1.6, rings = 8, add_uv2 = true}).get_mesh_arrays()

@@ -65,10 +65,10 @@ func skips_all():
 	return false
 
 
-## Software Vulkan takes seconds over each shader. Mobile runs the files with the most only if asked.
-func is_short_run_in_mobile():
+## Software Vulkan takes seconds over each shader. These renderers run the tests with the most only if asked.
+func is_short_run_in(renderers):
 	var is_asked = Arguments.value_of("long") or Arguments.value_of("filter")
-	return RenderingServer.get_current_rendering_method() == "mobile" and not is_asked
+	return RenderingServer.get_current_rendering_method() in renderers and not is_asked
 
 
 func frames(count = 1):

@@ -3,7 +3,7 @@ extends "res://tests/support/dot_case.gd"
 
 
 func skips_all():
-	return is_short_run_in_mobile()
+	return is_short_run_in(["mobile"])
 
 
 func _ready():

@@ -75,6 +75,12 @@ impl Session {
         Ok(Self { engine: Engine::find()?, virtual_display: (!has_display).then(start_xvfb).transpose()? })
     }
 
+    /// Has Mesa's software renderers leave shaders unoptimised, which halves the time of a test.
+    pub fn for_small_frames(mut self) -> Self {
+        self.engine.environment.push(("GALLIVM_PERF", "nopt".into()));
+        self
+    }
+
     pub fn has_real_display(&self) -> bool {
         self.virtual_display.is_none()
     }

@@ -107,7 +107,7 @@ pub fn run(selection: &Selection) -> Result<()> {
         return Ok(());
     }
 
-    let (session, queue) = (Session::open()?, Mutex::new(jobs.into_iter()));
+    let (session, queue) = (Session::open()?.for_small_frames(), Mutex::new(jobs.into_iter()));
     let work = || {
         let jobs = std::iter::from_fn(|| queue.lock().ok()?.next());
         jobs.map(|(suite, renderer)| run_suite(&session, suite, renderer, selection)).collect::<Vec<_>>()
@@ -191,7 +191,8 @@ fn run_scripts(
     let run_batch = |batch| {
         let mut godot = session.godot(&project, renderer);
         godot.args(selection.arguments(suite)).args(project::models_argument()?);
-        run_audited(godot.args([format!("--batch={batch}"), format!("--batches={batches}")]), name)
+        let log = if batches > 1 { format!("{name}-{batch}") } else { name.to_owned() };
+        run_audited(godot.args([format!("--batch={batch}"), format!("--batches={batches}")]), &log)
     };
     (0..batches).map(run_batch).collect()
 }

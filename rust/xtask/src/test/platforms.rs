@@ -12,7 +12,8 @@ const SETTINGS: &str = "[editor]\nexport/convert_text_resources_to_binary=false\
 
 /// For each run, the number of tests that passed, or `None` if any failed.
 pub fn run(platform: Platform, selection: &Selection) -> Result<Vec<Option<usize>>> {
-    let (session, renderer, mut results) = (Session::without_library()?, platform.renderer(), Vec::new());
+    let (session, renderer, mut results) =
+        (Session::without_library()?.for_small_frames(), platform.renderer(), Vec::new());
     for template in platform.templates(&session)? {
         let project = super::stage(template.name(), SETTINGS)?;
         let game =
