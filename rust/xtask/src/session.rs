@@ -57,6 +57,7 @@ impl Drop for Guarded {
 pub struct Session {
     pub engine: Engine,
     virtual_display: Option<(String, Guarded)>,
+    has_small_frames: bool,
 }
 
 impl Session {
@@ -72,13 +73,16 @@ impl Session {
             || ["DISPLAY", "WAYLAND_DISPLAY"]
                 .iter()
                 .any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
-        Ok(Self { engine: Engine::find()?, virtual_display: (!has_display).then(start_xvfb).transpose()? })
+        Ok(Self {
+            engine: Engine::find()?,
+            virtual_display: (!has_display).then(start_xvfb).transpose()?,
+            has_small_frames: false,
+        })
     }
 
     /// Has Mesa's software renderers leave shaders unoptimised, which halves the time of a test.
-    pub fn for_small_frames(mut self) -> Self {
-        self.engine.environment.push(("GALLIVM_PERF", "nopt".into()));
-        self
+    pub fn for_small_frames(self) -> Self {
+        Self { has_small_frames: true, ..self }
     }
 
     pub fn has_real_display(&self) -> bool {
@@ -111,6 +115,7 @@ impl Session {
     pub fn on_display(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.envs(self.virtual_display.iter().map(|(display, _)| ("DISPLAY", display)));
+        command.envs(self.has_small_frames.then_some(("GALLIVM_PERF", "nopt")));
         command
     }
 }
