@@ -357,7 +357,7 @@ func test_random_actions_leave_no_trace():
 	get_tree().current_scene = null
 	add(squad)
 	add(threads)
-	var runs = 200 if Arguments.value_of("long") else 4
+	var runs = 200 if Arguments.value_of("long") else (2 if draws else 4)
 	for run_seed in runs:
 		await _run(run_seed, 500)
 	if draws:

@@ -9,7 +9,7 @@ void fragment() { ALBEDO = vec3(OUTPUT_IS_SRGB ? 0.03 : 0.012); }"""
 
 
 func skips_all():
-	return is_short_run_in(["mobile"])
+	return is_short_run_in(VULKAN)
 
 
 func _stand(path):

@@ -6,6 +6,10 @@ const INTERIOR := {interior_enabled = true, interior_color = Color.CYAN, edge_wi
 const TEAM := "instance uniform vec4 team : source_color = vec4(1.0); void fragment() { ALBEDO = team.rgb; }"
 
 
+func skips_all():
+	return is_short_run_in(VULKAN)
+
+
 func _halves(top, bottom):
 	return Make.texture(32, func(uv): return top if uv.y < 0.5 else bottom)
 

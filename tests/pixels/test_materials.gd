@@ -91,7 +91,7 @@ func _check_keeps_look(ball, what):
 
 
 func test_every_feature_keeps_its_look():
-	if skip_if(is_short_run_in(["mobile"])):
+	if skip_if(is_short_run_in(VULKAN)):
 		return
 	view.size = Vector2i(64, 64)
 	var arrays = (

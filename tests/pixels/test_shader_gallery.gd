@@ -17,6 +17,10 @@ const POSES := {
 }
 
 
+func skips_all():
+	return is_short_run_in(["mobile"])
+
+
 ## The values of the uniforms, which the shaders share by name.
 func _parameters():
 	var layers = Texture2DArray.new()

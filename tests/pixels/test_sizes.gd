@@ -68,7 +68,7 @@ func _seeded(effect):
 
 
 func test_every_preset_gives_the_same_picture_on_a_coin_and_a_tower():
-	if skip_if(is_short_run_in(["mobile", "forward_plus"])):
+	if skip_if(is_short_run_in(VULKAN)):
 		return
 	var worst = 0.0
 	for preset in DissolveEffect.get_preset_names():

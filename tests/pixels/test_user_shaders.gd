@@ -43,6 +43,10 @@ const SHADERS := {
 }
 
 
+func skips_all():
+	return is_short_run_in(VULKAN)
+
+
 func _check(material, what):
 	var ball = add(Make.ball(material), Vector3(0.05, 0, 0))
 	await check_cuts_cleanly(ball, what)

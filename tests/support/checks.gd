@@ -3,6 +3,8 @@ extends Node
 
 const Arguments := preload("res://common/arguments.gd")
 
+const VULKAN := ["forward_plus", "mobile"]
+
 var checks = 0
 var is_skipped = false
 
