@@ -82,7 +82,7 @@ func test_a_child_that_is_added():
 	var attach = func(target, frame):
 		if frame in [5, 10]:
 			target.get_child(1).add_child(Make.quad(Make.flat(), 0.3))
-	await _check_like_control(Node3D.new, attach)
+	await _check_like_control(func(): return Node3D.new(), attach)
 
 
 func test_a_child_that_is_removed():

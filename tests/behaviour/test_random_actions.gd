@@ -203,7 +203,9 @@ func _toggle_extra(target):
 	if target.has_node("Extra"):
 		target.get_node("Extra").free()
 	else:
-		var kinds = [Make.box, Label3D.new, func(): return Make.instance(ImmediateMesh.new())]
+		var kinds = [
+			Make.box, func(): return Label3D.new(), func(): return Make.instance(ImmediateMesh.new())
+		]
 		target.add_child(Make.with(_pick(kinds).call(), {name = "Extra"}))
 
 

@@ -8,6 +8,8 @@ const Arguments := preload("res://common/arguments.gd")
 
 
 func _ready():
+	# The root takes no children until the scene is set up.
+	await get_tree().process_frame
 	await run_suite(self)
 	get_tree().quit()
 

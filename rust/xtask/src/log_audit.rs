@@ -5,7 +5,7 @@
 
 const MESSAGES: [&str; 5] = ["ERROR:", "WARNING:", "SCRIPT ERROR:", "SHADER ERROR:", "FAILED:"];
 /// What the engine says that is no fault of ours.
-const HARMLESS: [&str; 8] = [
+const HARMLESS: [&str; 9] = [
     // Of a machine with no GPU or input method.
     "Could not set V-Sync mode",
     "XOpenIM failed",
@@ -18,6 +18,8 @@ const HARMLESS: [&str; 8] = [
     "causing RenderingServer synchronizations on every frame",
     // Of the audio driver, as a web template with threads and no sound exits.
     "Attempt of waiting to finish on a thread that was never started",
+    // Built without threads, the engine never frees a group of tasks, such as a step of physics makes.
+    "Pages in use exist at exit in PagedAllocator: N16WorkerThreadPool5GroupE",
 ];
 
 /// Unexpected errors, warnings and leaks, failed checks, and expected messages that never came.

@@ -96,10 +96,13 @@ fn build_for_web(has_threads: bool) -> Result<PathBuf> {
     let shell = tools::web_shell()?;
     let threads = r#"["-Ctarget-feature=+atomics", "-Clink-arg=-pthread"]"#;
     let threads = has_threads.then(|| format!("--config=target.{WEB}.rustflags={threads}"));
+    // Apart, as `RUSTC_BOOTSTRAP` would have the macros that all targets share compiled again at each change of target.
+    let output = cargo_output(&shell).join("web");
+    shell.set_var("CARGO_TARGET_DIR", &output);
     cmd!(
         shell,
         "cargo build --release --package dissolve --target {WEB} -Zbuild-std=std,panic_abort {threads...}"
     )
     .run()?;
-    Ok(cargo_output(&shell).join(WEB).join("release/dissolve.wasm"))
+    Ok(output.join(WEB).join("release/dissolve.wasm"))
 }

@@ -7,8 +7,9 @@ use crate::files;
 use crate::platform::Platform;
 use crate::session::{Renderer, Session};
 
-/// Fixtures must reach the game as they were written.
-const SETTINGS: &str = "[editor]\nexport/convert_text_resources_to_binary=false\n";
+/// Fixtures must reach the game as they were written, and the dummy audio driver cannot play the web's samples.
+const SETTINGS: &str =
+    "[editor]\nexport/convert_text_resources_to_binary=false\n[audio]\ngeneral/default_playback_type.web=0\n";
 
 /// For each run, the number of tests that passed, or `None` if any failed.
 pub fn run(platform: Platform, selection: &Selection) -> Result<Vec<Option<usize>>> {
