@@ -27,18 +27,24 @@ func _shoot(target: Node3D) -> DissolveController:
 
 func bench_hits() -> void:
 	_watch()
+	await _compare_hits("A drawn frame of a runner with 200 hits", DissolveEffect.new())
+	await _compare_hits("The same with the wound preset", DissolveEffect.preset("wound"))
+
+
+func _compare_hits(title: String, effect: DissolveEffect) -> void:
 	var runner := _runner()
 	var times: Array[Array] = [[], []]
 	for repeat in ROUNDS:
 		for index in 2:
-			var controller := sim.erode(runner, DissolveEffect.preset("wound"))
+			var controller := sim.erode(runner, effect)
 			for shot: int in [1, 200][index]:
 				_shoot(runner)
 			controller.set_hits(controller.get_hits().map(_cooled))
 			await frame_times(20)
 			times[index].append(await frame_time(Callable(), 20) / 1000.0)
 			controller.stop()
-	row("A drawn frame of a runner with 200 hits", median(times[1]), "with one", median(times[0]), "ms")
+	row(title, median(times[1]), "with one", median(times[0]), "ms")
+	runner.free()
 
 
 func _cooled(hit: Dictionary) -> Dictionary:
