@@ -35,7 +35,12 @@ pub fn run_on(platform: Platform, filter: Option<&str>) -> Result<()> {
 }
 
 fn stage() -> Result<PathBuf> {
-    project::stage("bench", "res://bench/bench.tscn", "")
+    // An export that converts scenes would load the tests' too.
+    project::stage(
+        "bench",
+        "res://bench/bench.tscn",
+        "[editor]\nexport/convert_text_resources_to_binary=false\n",
+    )
 }
 
 fn arguments(filter: Option<&str>) -> [String; 5] {
