@@ -35,12 +35,7 @@ pub fn run_on(platform: Platform, filter: Option<&str>) -> Result<()> {
 }
 
 fn stage() -> Result<PathBuf> {
-    // An export that converts scenes would load the tests' too.
-    project::stage(
-        "bench",
-        "res://bench/bench.tscn",
-        "[editor]\nexport/convert_text_resources_to_binary=false\n",
-    )
+    project::stage("bench", "res://bench/bench.tscn", project::EXPORT_AS_TEXT)
 }
 
 fn arguments(filter: Option<&str>) -> [String; 5] {

@@ -6,6 +6,9 @@ use anyhow::Result;
 
 use crate::files;
 
+/// For a staged project that is exported. Converting would change the tests' fixtures, and load their scenes.
+pub const EXPORT_AS_TEXT: &str = "[editor]\nexport/convert_text_resources_to_binary=false\n";
+
 /// Copies the built addon into `project`.
 pub fn install_addon(project: &Path) -> Result<()> {
     files::remove(&project.join("addons/dissolve"))?;

@@ -5,18 +5,18 @@ use anyhow::Result;
 use super::{Selection, Suite, report};
 use crate::files;
 use crate::platform::Platform;
+use crate::project::EXPORT_AS_TEXT;
 use crate::session::{Renderer, Session};
 
-/// Fixtures must reach the game as they were written, and the dummy audio driver cannot play the web's samples.
-const SETTINGS: &str =
-    "[editor]\nexport/convert_text_resources_to_binary=false\n[audio]\ngeneral/default_playback_type.web=0\n";
+/// The dummy audio driver cannot play the web's samples.
+const STREAMED_AUDIO: &str = "[audio]\ngeneral/default_playback_type.web=0\n";
 
 /// For each run, the number of tests that passed, or `None` if any failed.
 pub fn run(platform: Platform, selection: &Selection) -> Result<Vec<Option<usize>>> {
     let (session, renderer, mut results) =
         (Session::without_library()?.for_small_frames(), platform.renderer(), Vec::new());
     for template in platform.templates(&session)? {
-        let project = super::stage(template.name(), SETTINGS)?;
+        let project = super::stage(template.name(), &[EXPORT_AS_TEXT, STREAMED_AUDIO].concat())?;
         let game =
             template.export(&session, &project, &files::scratch("exports").join(template.name()), true)?;
         let suites =
